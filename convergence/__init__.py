@@ -1,0 +1,1 @@
+"""Refinement, error estimates and the evidence of a study."""

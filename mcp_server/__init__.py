@@ -1,0 +1,1 @@
+"""Publishes the agent tools over MCP."""

@@ -1,0 +1,1 @@
+"""The numbers that people ask of a result."""

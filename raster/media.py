@@ -1,0 +1,62 @@
+"""What each E sample of the Yee grid is made of: the raster's answer, and the solver's input."""
+
+from dataclasses import dataclass
+
+from yeeflow.schemas.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    """A table of media. Row m has, with the frequencies f in hertz,
+
+    eps(f) = permittivity[m] + iσ[m]/(2πf·eps0)
+             + Σ_p strength_hz2[m, p] / (resonance_hz[p]² - f² - i·linewidth_hz[p]·f).
+
+    A Drude pole has resonance 0. A perfect conductor has infinite permittivity.
+    """
+
+    permittivity: Floats  # (rows,)
+    conductivity_s_per_m: Floats  # (rows,)
+    strength_hz2: Floats  # (rows, poles)
+    resonance_hz: Floats  # (poles,)
+    linewidth_hz: Floats  # (poles,)
+
+
+@dataclass(frozen=True)
+class Series:
+    """Samples whose media lie in series and so share D: 1/eps(f) = Σ weight/eps_row(f).
+
+    One entry per branch. The row that `Media.rows` gives such a sample is a lossless stand-in.
+    """
+
+    component: Ints  # (branches,) 0 to 2
+    cell: Ints  # (branches, 3)
+    weight: Floats  # (branches,)
+    row: Ints  # (branches,)
+
+
+@dataclass(frozen=True)
+class Couplings:
+    """Off-diagonal terms of the inverse permittivity: E[target] += value·D[source]/eps0.
+
+    D is the whole displacement where the source is in `Series`, and elsewhere what is left of it
+    after that sample's own pole and conduction currents. Target and source are different
+    components that touch one node. Both directions are listed, and mirror images are folded in.
+    Across a periodic or Bloch face the source's index is -1 or n, so that it can take its phase.
+    """
+
+    target_component: Ints  # (terms,)
+    target_cell: Ints  # (terms, 3)
+    source_component: Ints
+    source_cell: Ints
+    value: Floats
+
+
+@dataclass(frozen=True)
+class Media:
+    """`rows[c][i, j, k]` is the row of `mixtures` for component c, over `Grid.sample_shape`."""
+
+    rows: tuple[Ints, Ints, Ints]
+    mixtures: Mixtures
+    series: Series
+    couplings: Couplings

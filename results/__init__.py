@@ -1,0 +1,1 @@
+"""The result folder and the index of runs."""

@@ -1,0 +1,1 @@
+"""Wire models, grid rules, checks, estimates and issue codes."""

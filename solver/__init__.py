@@ -1,0 +1,1 @@
+"""Simulation in, recording out: pack, step, record."""

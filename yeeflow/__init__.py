@@ -1,0 +1,1 @@
+"""An FDTD solver for photonics, with error bars."""
