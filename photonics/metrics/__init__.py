@@ -1,0 +1,1 @@
+"""Metrics: each names the runs that it needs, and reduces their Results to numbers."""
