@@ -1,0 +1,70 @@
+"""From what a user hands over to a Simulation: the `parse` and `construct` stages."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from yeeflow.schemas import limits
+from yeeflow.schemas.issues import abridged, issue, rejection
+from yeeflow.schemas.json_text import check_limit, parse_object
+from yeeflow.schemas.model_errors import issues_of
+from yeeflow.schemas.wire import Simulation
+
+Spec = Simulation | Mapping[str, Any] | str | bytes | os.PathLike[str]
+
+
+def load_simulation(spec: Spec) -> Simulation:
+    """Read a path, JSON text or object. Raises YeeflowError `spec-rejected` with the issues."""
+    return spec if isinstance(spec, Simulation) else construct(parse(spec))
+
+
+def parse(spec: Spec) -> Mapping[str, Any]:
+    """The spec as a JSON object, not yet checked."""
+    if isinstance(spec, Simulation):
+        # Keeps what `model_copy` changed unchecked, so that `construct` sees it.
+        return spec.model_dump(include=spec.model_fields_set, warnings=False) | {
+            "run": spec.run.model_dump(exclude_unset=True, warnings=False)
+        }
+    if isinstance(spec, Mapping):
+        return spec
+    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and _is_path(spec)):
+        return parse_object(_read(Path(spec)))
+    if isinstance(spec, str):
+        return parse_object(spec.encode(errors="surrogatepass"))
+    if isinstance(spec, bytes):
+        return parse_object(spec)
+    message = f"A spec is a path, JSON text or an object, not a {type(spec).__name__}."
+    raise rejection([issue("spec-not-json", message)])
+
+
+def construct(document: Mapping[str, Any]) -> Simulation:
+    for key, limit in (
+        ("sources", limits.MAX_SOURCES),
+        ("structures", limits.MAX_STRUCTURES),
+        ("monitors", limits.MAX_MONITORS),
+    ):
+        if isinstance(entries := document.get(key), list | tuple):
+            check_limit(key, len(entries), limit)
+    try:
+        return Simulation.model_validate(document)
+    except ValidationError as error:
+        raise rejection(abridged(issues_of(error))) from None
+
+
+def _is_path(text: str) -> bool:
+    return text[-5:].lower() == ".json" and not text.lstrip().startswith(("{", "["))
+
+
+def _read(path: Path) -> bytes:
+    try:
+        path = path.expanduser()
+        if path.is_file():  # reading a pipe or a device might never end
+            check_limit("bytes", path.stat().st_size, limits.MAX_SPEC_BYTES)
+            return path.read_bytes()
+        reason = "there is no such file"
+    except (OSError, RuntimeError) as error:
+        reason = str(error)[:200]
+    raise rejection([issue("spec-unreadable", f"Cannot read {str(path)[:500]}: {reason}.")])
