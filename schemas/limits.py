@@ -16,6 +16,5 @@ MAX_GRADED_CELLS = 1_000_000  # along one axis
 
 MAX_STEPS = INT32_MAX
 MAX_STATE_WORDS = 2**31  # the kernels index their float32 state with 32 bits
-MAX_OUTPUT_BYTES = 2**40
 
 MAX_LISTED_ISSUES = 20  # of one id in a report; the rest are counted
