@@ -89,7 +89,9 @@ class Axis:
         return float(self.widths_um.min()) if self.graded else self.dl_um
 
     def node_um(self, index: int) -> float:
-        return float(self.nodes_um[min(max(index, 0), self.n)] if self.graded else index * self.dl_um)
+        return float(
+            self.nodes_um[min(max(index, 0), self.n)] if self.graded else index * self.dl_um
+        )
 
     @cached_property
     def nodes_um(self) -> Floats:

@@ -1,0 +1,145 @@
+"""Holds a Program's arrays on a device, and launches its kernels."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.machine import solver_threads
+from yeeflow.solver import tables as t
+from yeeflow.solver.devices import ti
+from yeeflow.solver.kernels import cpu, gpu
+from yeeflow.solver.packing.program import Program, Shelf
+
+TILE_BYTES = 1_500_000  # a tile's fields: a core's share of the last-level cache
+SMALLEST_TILE_BYTES = 250_000  # below this, threads spend their time waiting for one another
+
+
+class Backend:
+    """`waves` is written before a launch; `probes` and `samples` are written by it."""
+
+    width: int
+    granule: int
+
+    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
+        self.layout, self.stencil = program.layout, program.layout.stencil
+        header = program.header.tolist()
+        self.state = self.zeros(program.state.size * self.stencil.parts)
+        self.table, self.lookup = self.filled(program.table), self.filled(program.lookup)
+        self.waves = self.zeros(most_steps * header[t.WAVE_WIDTH])
+        self.probes = self.zeros(most_steps * header[t.PROBE_WIDTH])
+        self.samples = self.zeros(slots * header[t.SAMPLE_WIDTH])
+        self.row_sums = self.zeros(2 * self.layout.rows)
+
+    def zeros(self, size: int, dtype: type = np.float32) -> Any:
+        raise NotImplementedError
+
+    def filled(self, shelf: Shelf) -> Any:
+        raise NotImplementedError
+
+    def read(self, array: Any) -> Floats:
+        raise NotImplementedError
+
+    def advance(self, waves: Floats) -> None:
+        """One step for each line of `waves`."""
+        raise NotImplementedError
+
+    def measure(self) -> Floats:
+        """Energy and largest squared field, as [row, 2]."""
+        raise NotImplementedError
+
+
+class Cpu(Backend):
+    """Taichi works directly on NumPy's memory."""
+
+    width = granule = cpu.WIDTH
+
+    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
+        super().__init__(program, most_steps, slots)
+        self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
+        self._rows = self.layout.shape[:2]
+        self._wraps = tuple(int(axis.wraps and axis.n > 1) for axis in self.layout.axes[:2])
+        self._row_bytes = 4 * self.state.size / self.layout.rows
+
+    def zeros(self, size: int, dtype: type = np.float32) -> NDArray[Any]:
+        spare: NDArray[Any] = np.zeros(max(size, 1) + self.width, dtype)
+        skip = -spare.ctypes.data // 4 % self.width  # vector loads need aligned addresses
+        return spare[skip : skip + max(size, 1)]
+
+    def filled(self, shelf: Shelf) -> NDArray[Any]:
+        array = self.zeros(shelf.size, shelf.dtype)
+        shelf.pour(array)
+        return array
+
+    def read(self, array: Floats) -> Floats:
+        return array
+
+    def advance(self, waves: Floats) -> None:
+        steps = len(waves)
+        self.waves[: waves.size] = waves.ravel()
+        tile, tiles = self._tiling(steps)
+        done = np.zeros(tiles[0] * cpu.COUNTER_SPACING, np.int32)
+        state, table = self._vectors
+        cpu.advance(
+            *(self.stencil, state, self.state, table, self.table, self.lookup),
+            *(self.waves, self.probes, self.samples, done),
+            *(steps, self._rows, self._wraps, tile, tiles),
+        )
+
+    def measure(self) -> Floats:
+        cpu.measure(self.stencil, *self._vectors, self.lookup, self.row_sums)
+        return np.reshape(self.row_sums, (-1, 2))
+
+    def _tiling(self, steps: int) -> tuple[list[int], list[int]]:
+        """Rows per tile, and tiles, along i and j."""
+        rows, threads = self._rows, solver_threads()
+        reach = [
+            n + 2 * w + (steps - 1) * (1 + 2 * w) for n, w in zip(rows, self._wraps, strict=True)
+        ]
+        fitting = max(1.0, TILE_BYTES / self._row_bytes)
+        side = max(4, round(math.sqrt(fitting)))
+        along = reach[1] if rows[1] < 1.5 * side else side
+        deep = min(along, rows[1])
+        across = max(2, min(fitting / deep, rows[0] / threads))
+        across = max(across, SMALLEST_TILE_BYTES / self._row_bytes / deep)
+        strips = 1 if across >= rows[0] else math.ceil(reach[0] / across / threads) * threads
+        tile = [math.ceil(reach[0] / strips), along]
+        return tile, [math.ceil(n / size) for n, size in zip(reach, tile, strict=True)]
+
+
+class Gpu(Backend):
+    width, granule = 1, gpu.WARP
+    CELLS_PER_THREAD = 4
+    BUSY_THREADS = 2**19
+
+    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
+        super().__init__(program, most_steps, slots)
+        self._stages = tuple(sorted(program.stages))
+        cells = self.layout.shape[2]
+        team = min(cells, max(cells / self.CELLS_PER_THREAD, self.BUSY_THREADS / self.layout.rows))
+        self._row_bits = max(5, int(math.log2(team)))
+
+    def zeros(self, size: int, dtype: type = np.float32) -> Any:
+        return ti.ndarray(ti.f32 if dtype is np.float32 else ti.i32, max(size, 1))
+
+    def filled(self, shelf: Shelf) -> Any:
+        array = self.zeros(shelf.size, shelf.dtype)
+        values: NDArray[Any] = np.zeros(array.shape, shelf.dtype)
+        shelf.pour(values)
+        array.from_numpy(values)
+        return array
+
+    def read(self, array: Any) -> Floats:
+        return np.asarray(array.to_numpy())
+
+    def advance(self, waves: Floats) -> None:
+        self.waves.from_numpy(np.pad(waves.ravel(), (0, self.waves.shape[0] - waves.size)))
+        arrays = self.state, self.table, self.lookup, self.waves, self.probes, self.samples
+        for step in range(len(waves)):
+            gpu.advance(self.stencil, self._stages, *arrays, step, self._row_bits)
+
+    def measure(self) -> Floats:
+        gpu.measure(self.stencil, self.state, self.table, self.lookup, self.row_sums)
+        return self.read(self.row_sums).reshape(-1, 2)

@@ -1,0 +1,73 @@
+"""All that acts on only some samples: pole currents, sources, interfaces and recording."""
+
+import taichi as ti
+
+from yeeflow.solver import tables as t
+from yeeflow.solver.kernels.dense import share
+
+
+@ti.func
+def _relax(m: ti.template(), item, first, stride):
+    """Advance the poles of a run of E samples, and take their currents and conduction from E."""
+    field, vectors = m.lookup[item], m.lookup[item + 1]
+    numbers, apart = m.lookup[item + 2], m.lookup[item + 3]
+    memory, poles = m.lookup[item + 4], m.lookup[item + 5]
+    for n in range(share(vectors, first, stride)):
+        v = first + n * stride
+        e = m.state[field + v]
+        drained = m.table[numbers + v] * e
+        for pole in range(poles):
+            at, held = numbers + (1 + 3 * pole) * apart + v, memory + 2 * pole * vectors + v
+            current, moment = m.state[held], m.state[held + vectors]
+            friction, spring, pull = m.table[at], m.table[at + apart], m.table[at + 2 * apart]
+            current += pull * e - spring * moment - friction * current
+            m.state[held] = current
+            m.state[held + vectors] = moment + current
+            drained += current
+        m.state[field + v] = e - drained
+
+
+@ti.func
+def _weighted_sum(m: ti.template(), item, values: ti.template(), shift):
+    sources, weights = m.lookup[item + 2], m.lookup[item + 3]
+    total = 0.0
+    for term in range(m.lookup[item + 1]):
+        total += m.numbers[weights + term] * values[m.lookup[sources + term] + shift]
+    return total
+
+
+@ti.func
+def _copy(m: ti.template(), item, out: ti.template(), shift, first, stride):
+    source, apart, target = m.lookup[item], m.lookup[item + 2], m.lookup[item + 3] + shift
+    for n in range(share(m.lookup[item + 1], first, stride)):
+        k = first + n * stride
+        out[target + k] = m.words[source + k * apart]
+
+
+@ti.func
+def run_item(m: ti.template(), io: ti.template(), stage: ti.template(), item, step, first, stride):
+    """One item of a stage. `io` is (waves, probes, samples); `step` counts within the launch."""
+    waves, probes, samples = ti.static(io)
+    line = step * m.lookup[t.WAVE_WIDTH]
+    if ti.static(stage == t.POLES):
+        _relax(m, item, first, stride)
+    elif ti.static(stage == t.PROBE):
+        _copy(m, item, probes, step * m.lookup[t.PROBE_WIDTH], first, stride)
+    elif ti.static(stage == t.SAMPLE):
+        slot = ti.cast(waves[line + t.SLOT], ti.i32)
+        _copy(m, item, samples, slot * m.lookup[t.SAMPLE_WIDTH], first, stride)
+    elif ti.static(stage in (t.DRIVE_H, t.DRIVE_E)):
+        # Not `+=`, which would be an atomic.
+        m.words[m.lookup[item]] = m.words[m.lookup[item]] + _weighted_sum(m, item, waves, line)
+    else:
+        m.words[m.lookup[item]] = _weighted_sum(m, item, m.words, 0)
+
+
+@ti.func
+def first_item(m: ti.template(), stage, row):
+    return m.lookup[m.lookup[t.BOUNDS] + stage * (m.lookup[t.ROW_COUNT] + 1) + row]
+
+
+@ti.func
+def active_stages(m: ti.template(), waves: ti.template(), step):
+    return ti.cast(waves[step * m.lookup[t.WAVE_WIDTH] + t.ACTIVE], ti.i32)

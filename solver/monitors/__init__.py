@@ -1,0 +1,1 @@
+"""Turns recorded samples into traces, phasors and flux."""

@@ -1,0 +1,106 @@
+"""Frequency monitors. Each names the blocks that it needs, and is then given their samples."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from yeeflow.results.recording import FluxData, PhasorData
+from yeeflow.schemas.arrays import Floats, Ints
+from yeeflow.schemas.grid import AXES, COMPONENTS, cyclic_axes
+from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor
+from yeeflow.solver.monitors.sampling import Sampling
+from yeeflow.solver.monitors.transform import Transform
+from yeeflow.solver.monitors.windows import Window, fractional_node
+from yeeflow.solver.packing.taps import Block
+from yeeflow.solver.sources.excitation import Excitation
+from yeeflow.solver.stepper import Stepper
+
+
+class Profile:
+    def __init__(self, monitor: ProfileMonitor, sampling: Sampling) -> None:
+        self.monitor, grid = monitor, sampling.grid
+        centre, half = np.array(monitor.center_um), np.array(monitor.size_um) / 2
+        low, high = (grid.snap(monitor.fields[0], tuple(centre + s * half)) for s in (-1, 1))
+        strides = monitor.interval_space or (1, 1, 1)
+        self._origin = low
+        ranges = tuple(range(low[a], high[a] + 1, strides[a]) for a in range(3))
+        self.blocks = [Block(COMPONENTS.index(name), ranges) for name in monitor.fields]
+        channels = [(block.component, block.size) for block in self.blocks]
+        self.transform = Transform(sampling, monitor.freqs_hz, channels, monitor.apodization)
+
+    def add(self, stepper: Stepper, steps: Ints, weights: Floats, lines: Floats) -> None:
+        self.transform.add(steps, weights, [stepper.samples.read(lines, b) for b in self.blocks])
+
+    def finish(self, stepper: Stepper, excitation: Excitation) -> PhasorData:
+        shape = [len(r) for r in self.blocks[0].ranges][::-1]
+        values = np.empty((len(self.monitor.freqs_hz), len(self.blocks), *shape), np.complex64)
+        for n, block in enumerate(self.blocks):
+            phasors = stepper.samples.unflatten(self.transform.phasors(n), block)
+            values[:, n] = phasors.transpose(0, 3, 2, 1) * stepper.unit(block.component)
+        return PhasorData(self._origin, values)
+
+
+@dataclass(frozen=True)
+class _Product:
+    """One of the two terms of E × H on a node plane. H is the mean of the samples either side."""
+
+    e: Block
+    h_below: Block
+    h_above: Block
+    areas_m2: Floats  # [x, y, z], signed
+
+
+class Flux:
+    def __init__(self, monitor: PowerMonitor, sampling: Sampling, exact: bool) -> None:
+        self.monitor, self._sampling = monitor, sampling
+        grid, normal = sampling.grid, AXES.index(monitor.axis)
+        window, axis = Window.of(monitor, grid, normal, exact), grid.axes[normal]
+        place = (
+            fractional_node(axis, monitor.position_um) if exact else axis.snap(monitor.position_um)
+        )
+        place = min(max(place, 1), axis.n - 1)
+        self._products = [
+            _product(window, normal, node, along, 1 - abs(place - node))
+            for node in sorted({math.floor(place), math.ceil(place)})
+            for along in range(2)
+        ]
+        self.blocks = [b for p in self._products for b in (p.e, p.h_below, p.h_above)]
+        channels = [(b.component, b.size) for p in self._products for b in (p.e, p.h_below)]
+        self.transform = Transform(sampling, monitor.freqs_hz, channels)
+
+    def add(self, stepper: Stepper, steps: Ints, weights: Floats, lines: Floats) -> None:
+        read = partial(stepper.samples.read, lines)
+        pairs = [(read(p.e), (read(p.h_below) + read(p.h_above)) / 2) for p in self._products]
+        self.transform.add(steps, weights, [channel for pair in pairs for channel in pair])
+
+    def finish(self, stepper: Stepper, excitation: Excitation) -> FluxData:
+        freqs_hz = self.transform.freqs_hz
+        watts = np.zeros(len(freqs_hz))
+        for n, product in enumerate(self._products):
+            e, h = self.transform.phasors(2 * n), self.transform.phasors(2 * n + 1)
+            density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, product.e)
+            watts += (density * product.areas_m2).sum(axis=(1, 2, 3))
+        transform = partial(self._sampling.normalised, freqs_hz=freqs_hz)
+        return FluxData(
+            watts * stepper.unit(0) * stepper.unit(3) / 2,
+            excitation.launched_w(transform),
+            excitation.intensity_w_per_um2(transform),
+        )
+
+
+def _product(window: Window, normal: int, node: int, along: int, share: float) -> _Product:
+    across = cyclic_axes(normal)
+    ranges, factors = {}, {normal: np.array([share * window.images * (-1) ** along])}
+    for a, lengths_m in zip(across, window.lengths_m(along), strict=True):
+        used = np.flatnonzero(lengths_m)
+        ranges[a] = range(used[0], used[-1] + 1) if len(used) else range(1)
+        factors[a] = lengths_m[ranges[a].start : ranges[a].stop]
+
+    def block(component: int, index: int) -> Block:
+        return Block(component, tuple(ranges.get(a, range(index, index + 1)) for a in range(3)))
+
+    e, h = across[along], 3 + across[1 - along]
+    areas_m2 = np.einsum("i,j,k->ijk", factors[0], factors[1], factors[2])
+    return _Product(block(e, node), block(h, node - 1), block(h, node), areas_m2)

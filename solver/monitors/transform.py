@@ -1,0 +1,89 @@
+"""The running Fourier sums of one monitor."""
+
+import numpy as np
+
+from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.wire import Apodization
+from yeeflow.solver.monitors.sampling import Sampling
+
+SKETCH_POINTS = 1024
+TILE_POINTS = 4096  # the product's output stays in cache until it is added
+
+
+class Transform:
+    """Samples wait in a buffer, and one float32 matrix product adds them to float64 sums.
+
+    `sketch` holds the up-to-date sums of a few points, for the stop rule. For a CW run, `drift`
+    is the same with a window that is odd in time, and vanishes in the steady state.
+    """
+
+    def __init__(
+        self,
+        sampling: Sampling,
+        freqs_hz: tuple[float, ...],
+        channels: list[tuple[int, int]],
+        apodization: Apodization | None = None,
+    ) -> None:
+        """Each channel is a component and its number of points."""
+        self._sampling, self._apodization = sampling, apodization
+        self.freqs_hz = np.array(freqs_hz)
+        self._lags_s = [sampling.grid.dt_s / 2 * (c >= 3) for c, _ in channels]
+        ends = np.cumsum([0] + [points for _, points in channels]).tolist()
+        self._places = [slice(*ends[n : n + 2]) for n in range(len(channels))]
+        depth = min(256, max(8, 2 * len(freqs_hz)))
+        self._buffer = np.zeros((depth, 1 + sampling.complex, ends[-1]), np.float32)
+        self._phases = np.zeros((depth, len(freqs_hz)), complex)
+        self._waiting = 0
+        self._sums = np.zeros((2, len(freqs_hz), ends[-1]))
+        count = min(ends[-1], SKETCH_POINTS)
+        self._picked = np.sort(np.random.default_rng(0).choice(ends[-1], count, replace=False))
+        self.sketch, self.drift = np.zeros((2, len(freqs_hz), count), complex)
+        self.largest = 0.0
+
+    def add(self, steps: Ints, weights: Floats, channels: list[Floats]) -> None:
+        """Each channel holds [step, part, point]."""
+        done = 0
+        while done < len(steps):
+            count = min(len(steps) - done, len(self._buffer) - self._waiting)
+            new, slots = slice(done, done + count), slice(self._waiting, self._waiting + count)
+            times_s = steps[new] * self._sampling.grid.dt_s
+            for values, place, lag_s in zip(channels, self._places, self._lags_s, strict=True):
+                window = self._sampling.window(times_s - lag_s, self._apodization)
+                scale = window.astype(np.float32)[:, None, None]
+                np.multiply(values[new], scale, out=self._buffer[slots, :, place])
+            phases = np.exp(2j * np.pi * np.outer(times_s, self.freqs_hz))
+            self._phases[slots] = weights[new, None] * phases
+            self._update_sketch(slots, times_s)
+            done, self._waiting = done + count, self._waiting + count
+            if self._waiting == len(self._buffer):
+                self._flush()
+
+    def phasors(self, channel: int) -> Complexes:
+        """[freq, point] in stored units, normalised by the first source."""
+        self._flush()
+        real, imaginary = self._sums[:, :, self._places[channel]]
+        lag = np.exp(-2j * np.pi * self.freqs_hz * self._lags_s[channel])
+        scale = lag / self._sampling.source_spectrum(self.freqs_hz)
+        return np.asarray((real + 1j * imaginary) * scale[:, None])
+
+    def _update_sketch(self, slots: slice, times_s: Floats) -> None:
+        picked = self._buffer[slots][:, :, self._picked]
+        self.largest = max(self.largest, float(np.abs(picked).max(initial=0)))
+        values = picked[:, 0] + 1j * picked[:, 1] if self._sampling.complex else picked[:, 0]
+        self.sketch += self._phases[slots].T @ values
+        if self._sampling.steady:
+            self.drift += (self._phases[slots].T * self._sampling.lateness(times_s)) @ values
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        phases = self._phases[: self._waiting].T
+        turned = np.stack([phases, 1j * phases][: self._buffer.shape[1]], axis=-1)
+        matrix = np.stack([turned.real, turned.imag]).astype(np.float32)
+        matrix = matrix.reshape(2 * len(phases), -1)
+        samples = self._buffer[: self._waiting].reshape(matrix.shape[1], -1)
+        sums = self._sums.reshape(len(matrix), -1)
+        for start in range(0, sums.shape[1], TILE_POINTS):
+            tile = slice(start, start + TILE_POINTS)
+            sums[:, tile] += matrix @ samples[:, tile]
+        self._waiting = 0

@@ -1,0 +1,1 @@
+"""Turns a scene into the flat tables that the kernels read."""

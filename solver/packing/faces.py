@@ -1,0 +1,83 @@
+"""What cell widths and faces mean along one axis: metric, CPML, absorbers and walls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.constants import C0, EPS0, ETA0, UM
+from yeeflow.schemas.grid import Axis
+from yeeflow.schemas.wire import Simulation
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The profiles of the absorbing layers, in the wire format's units."""
+
+    pml_m: float = 3.0
+    pml_kappa_max: float = 1.0
+    pml_alpha_max: float = 0.0
+    pml_sigma_max: float = 0.0
+    absorber_m: float = 3.0
+
+    @classmethod
+    def of(cls, sim: Simulation) -> "Layers":
+        return cls(
+            sim.pml_m, sim.pml_kappa_max, sim.pml_alpha_max, sim.pml_sigma_max, sim.absorber_m
+        )
+
+
+def spacing_um(axis: Axis, offset: float) -> Floats:
+    """The length that each kept sample stands for; a node on a magnetic wall has half a cell."""
+    on_wall = axis.samples - axis.n
+    if offset:
+        return np.append(axis.widths_um, [np.inf] * on_wall)
+    spacing = np.append(axis.dual_widths_um, [axis.widths_um[-1] / 2] * on_wall)
+    if axis.magnetic_low_wall:
+        spacing[0] /= 2
+    return spacing
+
+
+def metric(axis: Axis, offset: float, dt_s: float) -> Floats:
+    """The factor of a difference that is centred on each sample."""
+    return C0 * dt_s / (spacing_um(axis, offset) * UM)
+
+
+def derivative_numbers(axis: Axis, offset: float, dt_s: float, layers: Layers) -> Floats:
+    """Rows of metric (over kappa), decay and feed, for slope += psi = decay·psi + feed·slope."""
+    plain = metric(axis, offset, dt_s)
+    if axis.boundary != "pml":
+        return np.array([plain, 0 * plain, 0 * plain])
+    depth = _depth(axis, offset)
+    grading = depth**layers.pml_m
+    if layers.pml_sigma_max:
+        sigma = 2 * layers.pml_sigma_max * grading
+    else:
+        sigma = 0.8 * (layers.pml_m + 1) * plain * grading
+    kappa = 1 + (layers.pml_kappa_max - 1) * grading
+    rate = sigma / kappa + layers.pml_alpha_max * dt_s / EPS0 * (1 - depth)
+    feed = np.divide(sigma / kappa * np.expm1(-rate), rate, out=0 * rate, where=sigma > 0)
+    return np.array([plain / kappa, np.exp(-rate), feed])
+
+
+def added_conductivity(axis: Axis, offset: float, layers: Layers) -> Floats:
+    """In S/m for E samples at this offset: the absorber's, and infinite where a wall pins them."""
+    sigma = np.zeros(axis.samples)
+    if axis.boundary == "absorber":
+        low, high = axis.interior
+        thickness_um = np.where(
+            np.arange(axis.n) < low, axis.node_um(low), axis.length_um - axis.node_um(high)
+        )
+        peak = 16 * (layers.absorber_m + 1) / (ETA0 * thickness_um * UM)
+        sigma = peak * _depth(axis, offset) ** layers.absorber_m
+    if offset:
+        sigma[axis.n :] = np.inf
+    elif not (axis.wraps or axis.magnetic_low_wall):
+        sigma[0] = np.inf
+    return sigma
+
+
+def _depth(axis: Axis, offset: float) -> Floats:
+    low, high = axis.interior
+    place = np.arange(axis.n) + offset
+    return np.maximum(np.maximum(low - place, place - high), 0) / axis.layers

@@ -1,0 +1,119 @@
+"""Where each field sample lies in memory."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from yeeflow.schemas.arrays import Ints
+from yeeflow.schemas.grid import Axis, Grid
+from yeeflow.solver.tables import Stencil
+
+ROW_COST = 2.5  # starting a row costs about as much as updating this many vectors
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows (i, j) along the lane axis k; `order` names the x, y or z that each of them is.
+
+    A row holds its stored components one after another, each padded with at least one zero. Row
+    -1 is all zeros, and is the neighbour beyond a wall. H is stored times `parity`·eta0.
+    """
+
+    grid: Grid
+    order: tuple[int, ...]
+    stencil: Stencil
+    granule: int  # words that rows and runs are aligned to
+    coupled: bool  # whether an E sample is only final once the next row has been visited
+
+    @classmethod
+    def of(
+        cls, grid: Grid, excited: Iterable[int], coupled: bool, width: int, granule: int
+    ) -> "Layout":
+        """The cheapest layout that holds every component that the `excited` ones can reach."""
+        order = min(itertools.permutations(range(3)), key=lambda o: _cost(grid, o, granule))
+        axes = tuple(n for n, a in enumerate(order) if _varies(grid.axes[a]))
+        stored = {c // 3 * 3 + order.index(c % 3) for c in excited}
+        for _ in range(6):
+            stored |= {(1 - c // 3) * 3 + 3 - a - c % 3 for c in stored for a in axes if a != c % 3}
+        parts = 2 if any(axis.bloch_k_per_um for axis in grid.axes) else 1
+        return cls(
+            grid, order, Stencil(width, parts, axes, tuple(sorted(stored))), granule, coupled
+        )
+
+    @cached_property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(self.grid.axes[a] for a in self.order)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(axis.samples for axis in self.axes)
+
+    @property
+    def parity(self) -> int:
+        return 1 if self.order[1] == (self.order[0] + 1) % 3 else -1
+
+    @property
+    def rows(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    @property
+    def pitch(self) -> int:
+        return self.padded(self.shape[2] + 1)
+
+    @property
+    def row_words(self) -> int:
+        return self.pitch * len(self.stencil.components)
+
+    @property
+    def field_words(self) -> int:
+        return (self.rows + 1) * self.row_words + self.granule
+
+    def padded(self, words: int) -> int:
+        return -(-words // self.granule) * self.granule
+
+    def turned(self, component: int) -> int:
+        """The (i, j, k) number of a component that is numbered Ex to Hz."""
+        return component // 3 * 3 + self.order.index(component % 3)
+
+    def stores(self, component: int) -> bool:
+        return self.turned(component) in self.stencil.components
+
+    def row(self, cells: Ints) -> Ints:
+        """The rows of cells given as [..., (x, y, z)]."""
+        return (
+            cells[..., self.order[0]].astype(np.int64) * self.shape[1] + cells[..., self.order[1]]
+        )
+
+    def row_start(self, rows: Ints, component: int) -> Ints:
+        return (rows + 1) * self.row_words + self.stencil.slot(self.turned(component)) * self.pitch
+
+    def address(self, component: int, cells: Ints) -> Ints:
+        return self.row_start(self.row(cells), component) + cells[..., self.order[2]]
+
+    def finishing_row(self, component: int, cells: Ints) -> Ints:
+        """The row after which a sample holds its final value for the step."""
+        if not self.coupled or component > 2 or component == self.order[2]:
+            return self.row(cells)
+        axis, beyond = self.grid.axes[component], cells.copy()
+        beyond[..., component] += 1
+        if axis.wraps:
+            beyond[..., component] %= axis.samples
+        return self.row(np.minimum(beyond, np.array(self.grid.sample_shape) - 1))
+
+
+def _varies(axis: Axis) -> bool:
+    return axis.n > 1 or axis.bloch_k_per_um != 0
+
+
+def _cost(grid: Grid, order: tuple[int, ...], granule: int) -> tuple[float, ...]:
+    """Vectors per step; among equals, the longer row axis goes first, where threads divide it."""
+    i, j, k = (grid.axes[a] for a in order)
+    vectors = -(-k.samples // granule)
+    low, high = k.interior
+    absorbing = -(-low // granule) + vectors - high // granule if k.boundary == "pml" else 0
+    across = sum(2 * a.layers / a.n for a in (i, j) if a.boundary == "pml") * vectors
+    per_row = vectors + ROW_COST + 0.4 * (absorbing + across)
+    return round(i.samples * j.samples * per_row, 6), -i.samples, -_varies(i)

@@ -1,0 +1,75 @@
+"""Fills in the header and the row descriptors: neighbours, metrics and PML memory."""
+
+import numpy as np
+
+from yeeflow.schemas.arrays import Bools, Ints
+from yeeflow.schemas.grid import Axis
+from yeeflow.solver import tables as t
+from yeeflow.solver.packing.faces import Layers, derivative_numbers
+from yeeflow.solver.packing.program import Program
+
+OFFSETS = (0.0, 0.5)  # where the differences of the E and of the H half step are centred
+
+
+def pack_rows(program: Program, layers: Layers) -> None:
+    layout, width = program.layout, program.layout.stencil.width
+    vectors = -(-layout.shape[2] // width)
+    program.header[[t.PITCH, t.VECTORS, t.CELLS]] = layout.pitch // width, vectors, layout.shape[2]
+    rows = np.arange(layout.rows)
+    program.descriptors[:, t.BASE] = (rows + 1) * (layout.row_words // width)
+    for a, places in enumerate(np.divmod(rows, layout.shape[1])):
+        _pack_row_axis(program, layers, a, places)
+    _pack_lane_axis(program, layers)
+
+
+def _pack_row_axis(program: Program, layers: Layers, a: int, places: Ints) -> None:
+    layout = program.layout
+    axis, rows_apart = layout.axes[a], layout.shape[1] if a == 0 else 1
+    numbers = np.zeros((axis.samples, 2, t.AXIS_NUMBERS))
+    numbers[..., t.COS] = 1
+    for magnetic, (step, seam) in enumerate([(-1, 0), (1, axis.samples - 1)]):
+        numbers[:, magnetic, :3] = derivative_numbers(
+            axis, OFFSETS[magnetic], layout.grid.dt_s, layers
+        ).T
+        phase = step * _bloch_phase(axis)
+        numbers[seam, magnetic, [t.COS, t.SIN]] = np.cos(phase), np.sin(phase)
+        beside = np.arange(layout.rows) + ((places + step) % axis.samples - places) * rows_apart
+        beside = np.where((places != seam) | axis.wraps, beside, -1)
+        program.descriptors[:, t.BESIDE + 2 * magnetic + a] = (beside + 1) * (
+            layout.row_words // layout.stencil.width
+        )
+    program.descriptors[:, t.NUMBERS + a] = program.table.add(numbers) + places * numbers[0].size
+    absorbing = np.any(numbers[..., t.FEED] != 0, axis=1)
+    _reserve_psi(program, a, absorbing[places], int(program.header[t.VECTORS]))
+
+
+def _pack_lane_axis(program: Program, layers: Layers) -> None:
+    layout, header = program.layout, program.header
+    axis, width, vectors = layout.axes[2], layout.stencil.width, int(header[t.VECTORS])
+    pieces = []
+    for offset, seam in zip(OFFSETS, (0, axis.samples - 1), strict=True):
+        numbers = derivative_numbers(axis, offset, layout.grid.dt_s, layers)
+        pieces.append(np.pad(numbers, [(0, 0), (0, vectors * width - axis.samples)]).ravel())
+        pieces.append(np.arange(width) == seam % width)
+    header[t.LANE_NUMBERS] = program.table.add(np.concatenate(pieces)) // width
+    phase = _bloch_phase(axis)
+    header[t.LANE_TURN] = program.table.add([np.cos(phase), np.sin(phase)]) if axis.wraps else -1
+    low, high = 0, vectors
+    if axis.boundary == "pml":
+        low = -(-axis.interior[0] // width)
+        high = max(low, axis.interior[1] // width)
+    header[[t.LOW_LAYER, t.HIGH_LAYER]] = low, high
+    _reserve_psi(program, 2, np.ones(layout.rows, bool), low + vectors - high)
+
+
+def _reserve_psi(program: Program, a: int, needed: Bools, vectors: int) -> None:
+    stencil = program.layout.stencil
+    per_row = 2 * stencil.psi_count(a) * vectors
+    start = program.state.reserve(int(needed.sum()) * per_row * stencil.width) // stencil.width
+    program.descriptors[:, t.PSI + a] = np.where(
+        needed, start + (needed.cumsum() - 1) * per_row, -1
+    )
+
+
+def _bloch_phase(axis: Axis) -> float:
+    return axis.bloch_k_per_um * axis.length_um

@@ -1,0 +1,1 @@
+"""Sources as currents on Yee samples, times waveforms made on the host."""

@@ -1,0 +1,85 @@
+"""Steps the fields of one Job, and hands out what it recorded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yeeflow.schemas.arrays import Bools, Floats
+from yeeflow.schemas.constants import ETA0
+from yeeflow.solver import tables as t
+from yeeflow.solver.backends import Cpu, Gpu
+from yeeflow.solver.devices import Device
+from yeeflow.solver.packing.pack import Job, pack
+
+BUFFER_WORDS = 2**23
+DRIVES = 1 << t.DRIVE_H | 1 << t.DRIVE_E
+ALWAYS = (1 << t.STAGES) - 1 - DRIVES - (1 << t.SAMPLE)
+
+
+@dataclass(frozen=True)
+class Level:
+    """How much field there is, in stored units."""
+
+    energy: float
+    amplitude: float
+
+
+class Stepper:
+    def __init__(self, job: Job, device: Device) -> None:
+        kind = Cpu if device.backend == "cpu" else Gpu
+        packed = pack(job, kind.width, kind.granule)
+        self.layout, self.probes, self.samples = (
+            packed.program.layout,
+            packed.probes,
+            packed.samples,
+        )
+        self._unit = packed.unit_v_per_m
+        # Deep launches hide their own cost on small grids; on large ones a cancel must not wait.
+        deepest = max(32, min(4096, 2**25 // job.grid.num_cells))
+        widest = max(self.probes.width, job.wave_count, 1)
+        self.most_steps = max(1, min(deepest, BUFFER_WORDS // widest))
+        self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))
+        self._backend = kind(packed.program, self.most_steps, self.slots)
+
+    def unit(self, component: int) -> float:
+        """The field, in V/m or A/m, that a stored 1 stands for."""
+        return self._unit if component < 3 else self._unit * self.layout.parity / ETA0
+
+    def advance(self, waves: Floats, sampled: Bools) -> tuple[Floats, Floats]:
+        """Step once per line of waves; at most `slots` of the steps may be `sampled`.
+
+        Returns the lines of the probes and of the samples, which the next call overwrites.
+        """
+        lines = np.empty((len(waves), t.WAVE_HEADER + waves.shape[1]), np.float32)
+        lines[:, t.ACTIVE] = ALWAYS + DRIVES * waves.any(axis=1) + (1 << t.SAMPLE) * sampled
+        lines[:, t.SLOT] = sampled.cumsum() - 1
+        lines[:, t.WAVE_HEADER :] = waves
+        self._backend.advance(lines)
+        return (
+            self._lines(self._backend.probes, len(lines), self.probes.width),
+            self._lines(self._backend.samples, int(sampled.sum()), self.samples.width),
+        )
+
+    def level(self) -> Level:
+        sums = self._backend.measure()
+        return Level(float(sums[:, 0].sum(dtype=float)), float(np.sqrt(sums[:, 1].max())))
+
+    def fields(self, components: list[int]) -> list[Floats]:
+        """The real part of whole components in stored units, as [x, y, z]. They may be views."""
+        layout, state = self.layout, self._backend.read(self._backend.state)
+        rows = state[layout.row_words : (layout.rows + 1) * layout.row_words]
+        stored = rows.reshape(*layout.shape[:2], -1, layout.pitch)
+        nx, ny, nz = layout.grid.shape
+        return [
+            stored[:, :, layout.stencil.slot(layout.turned(c))].transpose(np.argsort(layout.order))[
+                :nx, :ny, :nz
+            ]
+            if layout.stores(c)
+            else np.zeros(layout.grid.shape, np.float32)
+            for c in components
+        ]
+
+    def _lines(self, array: object, count: int, width: int) -> Floats:
+        if not count * width:
+            return np.zeros((count, width), np.float32)
+        return self._backend.read(array)[: count * width].reshape(count, width)
