@@ -18,19 +18,17 @@ SMALLEST_TILE_BYTES = 250_000  # below this, threads spend their time waiting fo
 
 
 class Backend:
-    """`waves` is written before a launch; `probes` and `samples` are written by it."""
+    """`waves` is written before a launch; `records` is written by it."""
 
     width: int
     granule: int
 
-    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
+    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
         self.layout, self.stencil = program.layout, program.layout.stencil
-        header = program.header.tolist()
         self.state = self.zeros(program.state.size * self.stencil.parts)
         self.table, self.lookup = self.filled(program.table), self.filled(program.lookup)
-        self.waves = self.zeros(most_steps * header[t.WAVE_WIDTH])
-        self.probes = self.zeros(most_steps * header[t.PROBE_WIDTH])
-        self.samples = self.zeros(slots * header[t.SAMPLE_WIDTH])
+        self.waves = self.zeros(most_steps * int(program.header[t.WAVE_WIDTH]))
+        self.records = self.zeros(record_words)
         self.row_sums = self.zeros(2 * self.layout.rows)
 
     def zeros(self, size: int, dtype: type = np.float32) -> Any:
@@ -56,8 +54,8 @@ class Cpu(Backend):
 
     width = granule = cpu.WIDTH
 
-    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
-        super().__init__(program, most_steps, slots)
+    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
+        super().__init__(program, most_steps, record_words)
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
         self._rows = self.layout.shape[:2]
         self._wraps = tuple(int(axis.wraps and axis.n > 1) for axis in self.layout.axes[:2])
@@ -84,7 +82,7 @@ class Cpu(Backend):
         state, table = self._vectors
         cpu.advance(
             *(self.stencil, state, self.state, table, self.table, self.lookup),
-            *(self.waves, self.probes, self.samples, done),
+            *(self.waves, self.records, done),
             *(steps, self._rows, self._wraps, tile, tiles),
         )
 
@@ -114,8 +112,8 @@ class Gpu(Backend):
     CELLS_PER_THREAD = 4
     BUSY_THREADS = 2**19
 
-    def __init__(self, program: Program, most_steps: int, slots: int) -> None:
-        super().__init__(program, most_steps, slots)
+    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
+        super().__init__(program, most_steps, record_words)
         self._stages = tuple(sorted(program.stages))
         cells = self.layout.shape[2]
         team = min(cells, max(cells / self.CELLS_PER_THREAD, self.BUSY_THREADS / self.layout.rows))
@@ -136,7 +134,7 @@ class Gpu(Backend):
 
     def advance(self, waves: Floats) -> None:
         self.waves.from_numpy(np.pad(waves.ravel(), (0, self.waves.shape[0] - waves.size)))
-        arrays = self.state, self.table, self.lookup, self.waves, self.probes, self.samples
+        arrays = self.state, self.table, self.lookup, self.waves, self.records
         for step in range(len(waves)):
             gpu.advance(self.stencil, self._stages, *arrays, step, self._row_bits)
 

@@ -39,7 +39,8 @@ class Stepper:
         widest = max(self.probes.width, job.wave_count, 1)
         self.most_steps = max(1, min(deepest, BUFFER_WORDS // widest))
         self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))
-        self._backend = kind(packed.program, self.most_steps, self.slots)
+        record_words = self.most_steps * self.probes.width + self.slots * self.samples.width
+        self._backend = kind(packed.program, self.most_steps, record_words)
 
     def unit(self, component: int) -> float:
         """The field, in V/m or A/m, that a stored 1 stands for."""
@@ -50,14 +51,20 @@ class Stepper:
 
         Returns the lines of the probes and of the samples, which the next call overwrites.
         """
-        lines = np.empty((len(waves), t.WAVE_HEADER + waves.shape[1]), np.float32)
-        lines[:, t.ACTIVE] = ALWAYS + DRIVES * waves.any(axis=1) + (1 << t.SAMPLE) * sampled
-        lines[:, t.SLOT] = sampled.cumsum() - 1
-        lines[:, t.WAVE_HEADER :] = waves
-        self._backend.advance(lines)
+        steps, taken = len(waves), int(sampled.sum())
+        probed = steps * self.probes.width
+        used = probed + taken * self.samples.width
+        words = [
+            ALWAYS + DRIVES * waves.any(axis=1) + (1 << t.SAMPLE) * sampled,
+            np.arange(steps) * self.probes.width,
+            probed + (sampled.cumsum() - sampled) * self.samples.width,
+        ]
+        header = (np.column_stack(words) + t.WORD_MARK).astype(np.int32).view(np.float32)
+        self._backend.advance(np.hstack([header, waves], dtype=np.float32))
+        records = self._backend.read(self._backend.records) if used else np.zeros(0, np.float32)
         return (
-            self._lines(self._backend.probes, len(lines), self.probes.width),
-            self._lines(self._backend.samples, int(sampled.sum()), self.samples.width),
+            records[:probed].reshape(steps, self.probes.width),
+            records[probed:used].reshape(taken, self.samples.width),
         )
 
     def level(self) -> Level:
@@ -78,8 +85,3 @@ class Stepper:
             else np.zeros(layout.grid.shape, np.float32)
             for c in components
         ]
-
-    def _lines(self, array: object, count: int, width: int) -> Floats:
-        if not count * width:
-            return np.zeros((count, width), np.float32)
-        return self._backend.read(array)[: count * width].reshape(count, width)

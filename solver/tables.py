@@ -14,16 +14,14 @@ from typing import NamedTuple
     VECTORS,  # vectors to update in each
     CELLS,  # cells along the lane axis
     PART,
-    LANE_NUMBERS,  # metric, decay and feed along the lane axis, then the seam's mask; per half step
+    LANE_NUMBERS,  # metric, decay and feed along the lane axis, then its seam's metric; per half step
     LANE_TURN,  # the lane axis's Bloch factor as two words, if it wraps; else -1
     LOW_LAYER,  # the PML of the lane axis covers vectors below this one
     HIGH_LAYER,  # and those from this one on
     ROW_COUNT,
     BOUNDS,  # [stage, row] -> address of the first item
     WAVE_WIDTH,
-    PROBE_WIDTH,
-    SAMPLE_WIDTH,
-) = range(13)
+) = range(11)
 HEADER = 16
 
 # A row's descriptor.
@@ -55,12 +53,24 @@ TAP_SIZE = 4  # target, terms, first source, first weight
 POLE_SIZE = 6  # field, vectors, numbers, their stride, memory, poles
 COPY_SIZE = 4  # source, count, stride, target
 
-# Each step's line of `waves` begins with its active stages and its slot in `samples`.
-ACTIVE, SLOT, WAVE_HEADER = range(3)
+# Each step's line of `waves` begins with its active stages, and where in `records` its PROBE and
+# SAMPLE stages write. These three words hold the bits of an integer plus WORD_MARK.
+ACTIVE, DESTINATION, WAVE_HEADER = 0, 1, 3
+WORD_MARK = 1 << 23
 
 
 def item_size(stage: int) -> int:
     return {POLES: POLE_SIZE, PROBE: COPY_SIZE, SAMPLE: COPY_SIZE}.get(stage, TAP_SIZE)
+
+
+class Term(NamedTuple):
+    """One derivative in a curl: target -= sign·(the source's slope along the axis)."""
+
+    target: int
+    target_slot: int
+    source_slot: int
+    axis: int
+    sign: int
 
 
 class Stencil(NamedTuple):
@@ -74,24 +84,27 @@ class Stencil(NamedTuple):
     def slot(self, component: int) -> int:
         return self.components.index(component)
 
-    def targets(self, magnetic: int) -> tuple[int, ...]:
-        return tuple(c for c in self.components if c // 3 == magnetic)
-
-    def slopes(self, magnetic: int) -> tuple[tuple[int, int], ...]:
-        """The (axis, component) pairs whose derivatives a half step needs."""
-        return tuple((a, c) for a in self.axes for c in self.targets(1 - magnetic) if c % 3 != a)
-
-    def slopes_along(self, magnetic: int, axis: int) -> tuple[int, ...]:
-        return tuple(n for n, (a, _) in enumerate(self.slopes(magnetic)) if a == axis)
-
-    def curl(self, target: int) -> tuple[tuple[int, int], ...]:
-        """The (slope, sign) pairs that make up the curl for one component."""
-        return tuple(
-            (n, 1 if a == (target + 1) % 3 else -1)
-            for n, (a, c) in enumerate(self.slopes(target // 3))
-            if target % 3 not in (a, c % 3)
+    def curls(self, magnetic: int) -> tuple[tuple[Term, ...], ...]:
+        """The terms of each component that a half step changes."""
+        curls = (
+            tuple(
+                Term(c, self.slot(c), self.slot(partner(c, a)), a, 1 if a == (c + 1) % 3 else -1)
+                for a in self.axes
+                if a != c % 3
+            )
+            for c in self.components
+            if c // 3 == magnetic
         )
+        return tuple(terms for terms in curls if terms)
+
+    def terms_along(self, magnetic: int, axis: int) -> tuple[Term, ...]:
+        return tuple(term for terms in self.curls(magnetic) for term in terms if term.axis == axis)
 
     def psi_count(self, axis: int) -> int:
         """PML memories per cell and half step."""
-        return max(len(self.slopes_along(magnetic, axis)) for magnetic in (0, 1))
+        return len(self.terms_along(0, axis))
+
+
+def partner(component: int, axis: int) -> int:
+    """The component whose derivative along an axis changes this one."""
+    return (1 - component // 3) * 3 + 3 - axis - component % 3

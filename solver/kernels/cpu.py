@@ -17,49 +17,54 @@ Array = ti.types.ndarray(ndim=1)
 Vectors = ti.types.ndarray(ti.types.vector(WIDTH, ti.f32), 1)
 Pair = ti.types.vector(2, ti.i32)
 COUNTER_SPACING = 32  # keeps each strip's counter on a cache line of its own
+H_STAGES = 1 << t.DRIVE_H
+E_STAGES = (1 << t.COUPLE) - (1 << t.POLES)
+LAST_STAGES = (1 << t.STAGES) - (1 << t.COUPLE)
 
 
 @ti.func
-def _run(m: ti.template(), io: ti.template(), stages: ti.template(), busy, row, step):
-    """Consecutive stages of one kind."""
-    size = ti.static(t.item_size(stages[0]))
-    if busy & ti.static((2 << stages[-1]) - (1 << stages[0])):
-        for stage in range(stages[0], stages[-1] + 1):
-            start = first_item(m, stage, row)
-            for n in range(ti.raw_div(first_item(m, stage, row + 1) - start, size)):
-                run_item(m, io, stages[0], start + n * size, step, 0, 1)
+def _run(m: ti.template(), kind: ti.template(), stage, row, step):
+    size, start = ti.static(t.item_size(kind)), first_item(m, stage, row)
+    for n in range(ti.raw_div(first_item(m, stage, row + 1) - start, size)):
+        run_item(m, kind, stage, start + n * size, step, 0, 1)
 
 
 @ti.func
-def _step_row(m: ti.template(), io: ti.template(), row, step, active, due):
-    busy = active & m.lookup[t.HEADER + row * t.DESCRIPTOR + t.BUSY]
-    if due & 1:
-        for part in range(m.stencil.parts):
-            update_row(m, row, part, 1, 0, 1)
-        _run(m, io, (t.DRIVE_H,), busy, row, step)
-    if due & 2:
-        _run(m, io, (t.POLES,), busy, row, step)
-        for part in range(m.stencil.parts):
-            update_row(m, row, part, 0, 0, 1)
-        _run(m, io, (t.DRIVE_E,), busy, row, step)
-        _run(m, io, (t.INCREMENT, t.BRANCH), busy, row, step)
-    if due & 4:
-        _run(m, io, (t.COUPLE, t.COMBINE, t.REMEMBER), busy, row, step)
-        _run(m, io, (t.PROBE,), busy, row, step)
-        _run(m, io, (t.SAMPLE,), busy, row, step)
+def _step_row(m: ti.template(), row, step, active, due):
+    """Each kind of stage is compiled in one place only, which halves the time to compile."""
+    busy = active & due & m.lookup[t.HEADER + row * t.DESCRIPTOR + t.BUSY]
+    for half in range(2):
+        if half == 0 and due & H_STAGES:
+            for part in range(m.stencil.parts):
+                update_row(m, row, part, 1, 0, 1)
+        if half == 1 and due & E_STAGES:
+            if busy & 1 << t.POLES:
+                _run(m, t.POLES, t.POLES, row, step)
+            for part in range(m.stencil.parts):
+                update_row(m, row, part, 0, 0, 1)
+        drive = ti.select(half, t.DRIVE_E, t.DRIVE_H)
+        if busy & 1 << drive:
+            _run(m, t.DRIVE_H, drive, row, step)
+    if busy >> t.INCREMENT:
+        for stage in range(t.INCREMENT, t.STAGES):
+            if busy & 1 << stage:
+                if stage < t.PROBE:
+                    _run(m, t.INCREMENT, stage, row, step)
+                else:
+                    _run(m, t.PROBE, stage, row, step)
 
 
 @ti.func
 def _place(unrolled, step, rows, wraps):
-    """The row at an unrolled position, and which thirds of the step are due there, as bits."""
-    row, due = unrolled, 7
+    """The row at an unrolled position, and the stages that are due there."""
+    row, due = unrolled, H_STAGES | E_STAGES | LAST_STAGES
     if wraps:
         into = unrolled - 2 * step
         row = ti.raw_mod(unrolled, rows)
         due = (
-            ti.select(into < rows, 1, 0)
-            | ti.select(1 <= into <= rows, 2, 0)
-            | ti.select(into >= 2, 4, 0)
+            ti.select(into < rows, H_STAGES, 0)
+            | ti.select(1 <= into <= rows, E_STAGES, 0)
+            | ti.select(into >= 2, LAST_STAGES, 0)
         )
     return row, due
 
@@ -73,8 +78,7 @@ def advance(
     numbers: Array,
     lookup: Array,
     waves: Array,
-    probes: Array,
-    samples: Array,
+    records: Array,
     done: Array,
     steps: ti.i32,
     rows: Pair,
@@ -82,8 +86,7 @@ def advance(
     tile: Pair,
     tiles: Pair,
 ):
-    m = ti.static(Memory(stencil, state, words, table, numbers, lookup))
-    io = ti.static((waves, probes, samples))
+    m = ti.static(Memory(stencil, state, words, table, numbers, lookup, waves, records))
     ti.loop_config(block_dim=1)
     for strip in range(tiles[0]):
         seen = ti.select(strip == 0, tiles[1] * steps, 0)
@@ -96,12 +99,12 @@ def advance(
                 reached = b * steps + step + 1
                 while seen < reached:
                     seen = ti.atomic_max(done[(strip - 1) * COUNTER_SPACING], 0)
-                active = active_stages(m, waves, step)
+                active = active_stages(m, step)
                 for across in range(i0, i1):
                     i, due_i = _place(across, step, rows[0], wraps[0])
                     for along in range(j0, j1):
                         j, due_j = _place(along, step, rows[1], wraps[1])
-                        _step_row(m, io, i * rows[1] + j, step, active, due_i & due_j)
+                        _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
                 ti.atomic_add(done[strip * COUNTER_SPACING], 1)
 
 

@@ -20,6 +20,8 @@ class Memory(NamedTuple):
     table: Any
     numbers: Any
     lookup: Any
+    waves: Any = None
+    records: Any = None
 
 
 @ti.func
@@ -41,97 +43,164 @@ def _along_lanes(m: ti.template(), at, step: ti.template()):
         )
 
 
+class Row(NamedTuple):
+    """Where one row's values lie, and the share of its vectors that the caller visits."""
+
+    magnetic: int
+    entry: Any  # its descriptor
+    own: Any  # the shift to its part
+    base: Any
+    pitch: Any
+    vectors: Any
+    beside: Any
+    numbers: Any  # per row axis, the address of its numbers
+    metric: Any
+    lanes: Any
+    gain: Any
+    first: Any
+    stride: Any
+
+
 @ti.func
-def _neighbour(m: ti.template(), axis: ti.template(), magnetic: ti.template(), here, beside):
+def _slope(m: ti.template(), r: ti.template(), axis: ti.template(), slot: ti.template(), v):
+    """Neighbour minus self: forward differences for H, and minus the backward ones for E."""
+    at = slot * r.pitch + v
     if ti.static(axis == 2):
-        return _along_lanes(m, here, 1 if magnetic else -1)
+        moved = _along_lanes(m, r.base + at, 2 * r.magnetic - 1)
+        return (moved - m.state[r.base + at]) * m.table[r.lanes + v]
     else:  # noqa: RET505
-        return m.state[beside]
+        return (m.state[r.beside[axis] + at] - m.state[r.base + at]) * r.metric[axis]
 
 
 @ti.func
-def _absorb(m: ti.template(), at, slope, decay, feed):
-    """The CPML recursion."""
-    psi = decay * m.state[at] + feed * slope
-    m.state[at] = psi
-    return slope + psi
+def _updated(m: ti.template(), r: ti.template(), term: ti.template(), v, slope):
+    """A term's target, once it has taken this slope. No -x or -=: Taichi cannot negate vectors."""
+    change, old = slope, m.state[r.base + term.target_slot * r.pitch + v]
+    if ti.static(not r.magnetic):
+        change *= m.table[r.gain[term.target] + v]
+    return old - change if ti.static(term.sign > 0) else old + change
+
+
+@ti.func
+def _correct(m: ti.template(), r: ti.template(), term: ti.template(), v, slope):
+    m.state[r.base + term.target_slot * r.pitch + v] = _updated(m, r, term, v, slope)
+
+
+@ti.func
+def _curl(m: ti.template(), r: ti.template()):
+    """The plain update. Faces correct it afterwards, which keeps this loop free of branches."""
+    curls = ti.static(m.stencil.curls(r.magnetic))
+    for n in range(share(r.vectors, r.first, r.stride)):
+        v = r.first + n * r.stride
+        new = [_updated(m, r, terms[0], v, _sum(m, r, terms, v)) for terms in ti.static(curls)]
+        for k, terms in ti.static(enumerate(curls)):
+            m.state[r.base + terms[0].target_slot * r.pitch + v] = new[k]
+
+
+@ti.func
+def _sum(m: ti.template(), r: ti.template(), terms: ti.template(), v):
+    total = _slope(m, r, terms[0].axis, terms[0].source_slot, v)
+    if ti.static(len(terms) > 1):
+        total = total - _slope(m, r, terms[1].axis, terms[1].source_slot, v)
+    return total
+
+
+@ti.func
+def _absorb(m: ti.template(), r: ti.template(), axis: ti.template(), v, at, apart, decay, feed):
+    """The CPML recursion of the terms along one axis."""
+    terms = ti.static(m.stencil.terms_along(r.magnetic, axis))
+    kept = ti.static(r.magnetic * m.stencil.psi_count(axis))
+    psi = [
+        decay * m.state[at + (kept + k) * apart] + feed * _slope(m, r, axis, term.source_slot, v)
+        for k, term in ti.static(enumerate(terms))
+    ]
+    new = [_updated(m, r, term, v, psi[k]) for k, term in ti.static(enumerate(terms))]
+    for k, term in ti.static(enumerate(terms)):
+        m.state[at + (kept + k) * apart] = psi[k]
+        m.state[r.base + term.target_slot * r.pitch + v] = new[k]
+
+
+@ti.func
+def _row_faces(m: ti.template(), r: ti.template(), axis: ti.template()):
+    at, metric = r.numbers[axis], r.metric[axis]
+    psi = m.lookup[r.entry + t.PSI + axis]
+    if psi >= 0:
+        decay, feed = m.numbers[at + t.DECAY], m.numbers[at + t.FEED]
+        for n in range(share(r.vectors, r.first, r.stride)):
+            v = r.first + n * r.stride
+            _absorb(m, r, axis, v, psi + r.own + v, r.vectors, decay, feed)
+    if ti.static(m.stencil.parts == 2):
+        other = m.lookup[t.PART] - 2 * r.own
+        cos, sin = m.numbers[at + t.COS], m.numbers[at + t.SIN] * ti.select(other > 0, -1, 1)
+        if sin != 0 or cos != 1:
+            for n in range(share(r.vectors, r.first, r.stride)):
+                v = r.first + n * r.stride
+                for term in ti.static(m.stencil.terms_along(r.magnetic, axis)):
+                    far = r.beside[axis] + term.source_slot * r.pitch + v
+                    turned = (cos - 1) * m.state[far] + sin * m.state[far + other]
+                    _correct(m, r, term, v, metric * turned)
+
+
+@ti.func
+def _lane_faces(m: ti.template(), r: ti.template()):
+    width, turn = ti.static(m.stencil.width), m.lookup[t.LANE_TURN]
+    if turn < 0:
+        low, high = m.lookup[t.LOW_LAYER], m.lookup[t.HIGH_LAYER]
+        psi = m.lookup[r.entry + t.PSI + 2] + r.own
+        below = share(low, r.first, r.stride)
+        skipped = share(high, r.first, r.stride) - below
+        for n in range(share(r.vectors, r.first, r.stride) - skipped):
+            v = r.first + ti.select(n < below, n, n + skipped) * r.stride
+            decay, feed = m.table[r.lanes + r.vectors + v], m.table[r.lanes + 2 * r.vectors + v]
+            at = psi + ti.select(n < below, v, v - high + low)
+            _absorb(m, r, 2, v, at, low + r.vectors - high, decay, feed)
+    else:
+        last = m.lookup[t.CELLS] - 1
+        seam = r.magnetic * ti.raw_div(last, width)
+        if ti.raw_mod(seam, r.stride) == r.first:
+            for term in ti.static(m.stencil.terms_along(r.magnetic, 2)):
+                far = (r.base + term.source_slot * r.pitch) * width + (1 - r.magnetic) * last
+                value = m.numbers[turn] * m.words[far]
+                if ti.static(m.stencil.parts == 2):
+                    other = m.lookup[t.PART] - 2 * r.own
+                    sin = m.numbers[turn + 1] * (2 * r.magnetic - 1) * ti.select(other > 0, -1, 1)
+                    value += sin * m.words[far + other * width]
+                _correct(m, r, term, seam, value * m.table[r.lanes + 3 * r.vectors])
 
 
 @ti.func
 def update_row(m: ti.template(), row, part, magnetic: ti.template(), first, stride):
-    """Half a step: H from forward differences of E, or E from backward differences of H."""
-    s, slopes = ti.static(m.stencil, m.stencil.slopes(magnetic))
-    entry = t.HEADER + row * t.DESCRIPTOR
-    pitch, vectors, cells = m.lookup[t.PITCH], m.lookup[t.VECTORS], m.lookup[t.CELLS]
-    low, high, turn = m.lookup[t.LOW_LAYER], m.lookup[t.HIGH_LAYER], m.lookup[t.LANE_TURN]
-    lanes = m.lookup[t.LANE_NUMBERS] + magnetic * (3 * vectors + 1)
-    own = part * m.lookup[t.PART]
-    other, handed = m.lookup[t.PART] - 2 * own, 2 * part - 1
-    base = m.lookup[entry + t.BASE] + own
+    """Half a step: H from the curl of E, or E from the curl of H."""
+    entry, own = t.HEADER + row * t.DESCRIPTOR, part * m.lookup[t.PART]
+    base, pitch, vectors = m.lookup[entry + t.BASE] + own, m.lookup[t.PITCH], m.lookup[t.VECTORS]
     beside = [m.lookup[entry + t.BESIDE + 2 * magnetic + a] + own for a in ti.static(range(2))]
-    psi = [m.lookup[entry + t.PSI + a] for a in ti.static(range(3))]
-    gain = [m.lookup[entry + t.GAIN + c] for c in ti.static(range(3))]
     at = [m.lookup[entry + t.NUMBERS + a] + magnetic * t.AXIS_NUMBERS for a in ti.static(range(2))]
     metric = [m.numbers[at[a] + t.METRIC] for a in ti.static(range(2))]
-    seam = ti.select(turn < 0, -1, magnetic * ti.raw_div(cells - 1, s.width))
-
-    for n in range(share(vectors, first, stride)):
-        v = first + n * stride
-        old = [
-            m.state[base + ti.static(s.slot(c)) * pitch + v] for c in ti.static(s.targets(magnetic))
-        ]
-        source = [ti.static(s.slot(pair[1])) * pitch + v for pair in ti.static(slopes)]
-        slope = [
-            _neighbour(m, pair[0], magnetic, base + source[q], beside[pair[0] % 2] + source[q])
-            - m.state[base + source[q]]
-            for q, pair in ti.static(enumerate(slopes))
-        ]
-        for axis in ti.static(s.axes):
-            along = ti.static(s.slopes_along(magnetic, axis))
-            kept = ti.static(magnetic * s.psi_count(axis))
-            if ti.static(axis < 2):
-                if ti.static(s.parts == 2):
-                    cos, sin = m.numbers[at[axis] + t.COS], handed * m.numbers[at[axis] + t.SIN]
-                    if sin != 0 or cos != 1:
-                        for q in ti.static(along):
-                            far = beside[axis] + source[q]
-                            slope[q] += (cos - 1) * m.state[far] + sin * m.state[far + other]
-                for q in ti.static(along):
-                    slope[q] *= metric[axis]
-                if psi[axis] >= 0:
-                    decay, feed = m.numbers[at[axis] + t.DECAY], m.numbers[at[axis] + t.FEED]
-                    for k, q in ti.static(enumerate(along)):
-                        memory = psi[axis] + own + (kept + k) * vectors + v
-                        slope[q] = _absorb(m, memory, slope[q], decay, feed)
-            else:
-                if v == seam:
-                    for q in ti.static(along):
-                        end = (base + source[q] - v) * s.width + (1 - magnetic) * (cells - 1)
-                        value = m.numbers[turn] * m.words[end]
-                        if ti.static(s.parts == 2):
-                            twist = (2 * magnetic - 1) * handed * m.numbers[turn + 1]
-                            value += twist * m.words[end + other * s.width]
-                        slope[q] += value * m.table[lanes + 3 * vectors]
-                for q in ti.static(along):
-                    slope[q] *= m.table[lanes + v]
-                if v < low or v >= high:
-                    place = psi[2] + own + ti.select(v < low, v, v - high + low)
-                    decays, feeds = m.table[lanes + vectors + v], m.table[lanes + 2 * vectors + v]
-                    for k, q in ti.static(enumerate(along)):
-                        memory = place + (kept + k) * (low + vectors - high)
-                        slope[q] = _absorb(m, memory, slope[q], decays, feeds)
-        for k, c in ti.static(enumerate(s.targets(magnetic))):
-            terms = ti.static(s.curl(c))
-            if ti.static(len(terms) > 0):
-                # No -x and no -=: Taichi cannot negate a vector.
-                curl = slope[terms[0][0]]
-                if ti.static(len(terms) > 1):
-                    curl = curl - slope[terms[1][0]]
-                if ti.static(not magnetic):
-                    curl *= m.table[gain[c] + v]
-                old[k] = old[k] - curl if ti.static(terms[0][1] > 0) else old[k] + curl
-        for k, c in ti.static(enumerate(s.targets(magnetic))):
-            m.state[base + ti.static(s.slot(c)) * pitch + v] = old[k]
+    lanes = m.lookup[t.LANE_NUMBERS] + magnetic * (3 * vectors + 1)
+    gain = [m.lookup[entry + t.GAIN + c] for c in ti.static(range(3))]
+    r = ti.static(
+        Row(
+            magnetic,
+            entry,
+            own,
+            base,
+            pitch,
+            vectors,
+            beside,
+            at,
+            metric,
+            lanes,
+            gain,
+            first,
+            stride,
+        )
+    )
+    _curl(m, r)
+    for axis in ti.static(m.stencil.axes):
+        if ti.static(axis < 2):
+            _row_faces(m, r, axis)
+        else:
+            _lane_faces(m, r)
 
 
 @ti.func

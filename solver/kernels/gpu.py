@@ -19,14 +19,12 @@ def advance(
     table: Array,
     lookup: Array,
     waves: Array,
-    probes: Array,
-    samples: Array,
+    records: Array,
     step: ti.i32,
     row_bits: ti.i32,
 ):
     """One step. Each row has 2**row_bits threads; `stages` are those that have any item."""
-    m = ti.static(Memory(stencil, state, state, table, table, lookup))
-    io = ti.static((waves, probes, samples))
+    m = ti.static(Memory(stencil, state, state, table, table, lookup, waves, records))
     for stage in ti.static(range(t.STAGES)):
         if ti.static(stage in (t.DRIVE_H, t.DRIVE_E)):
             ti.loop_config(block_dim=BLOCK)
@@ -39,15 +37,15 @@ def advance(
             size = ti.static(t.item_size(stage))
             team = ti.static(WARP if stage in (t.POLES, t.PROBE, t.SAMPLE) else 1)
             ti.loop_config(block_dim=BLOCK)
-            for thread in range(_threads(m, waves, stage, step) * team):
+            for thread in range(_threads(m, stage, step) * team):
                 item = first_item(m, stage, 0) + thread // team * size
-                run_item(m, io, stage, item, step, thread % team, team)
+                run_item(m, stage, stage, item, step, thread % team, team)
 
 
 @ti.func
-def _threads(m: ti.template(), waves: ti.template(), stage: ti.template(), step):
+def _threads(m: ti.template(), stage: ti.template(), step):
     span = first_item(m, stage, m.lookup[t.ROW_COUNT]) - first_item(m, stage, 0)
-    return (active_stages(m, waves, step) >> stage & 1) * (span // ti.static(t.item_size(stage)))
+    return (active_stages(m, step) >> stage & 1) * (span // ti.static(t.item_size(stage)))
 
 
 @ti.kernel

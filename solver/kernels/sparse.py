@@ -37,28 +37,23 @@ def _weighted_sum(m: ti.template(), item, values: ti.template(), shift):
 
 
 @ti.func
-def _copy(m: ti.template(), item, out: ti.template(), shift, first, stride):
+def _copy(m: ti.template(), item, shift, first, stride):
     source, apart, target = m.lookup[item], m.lookup[item + 2], m.lookup[item + 3] + shift
     for n in range(share(m.lookup[item + 1], first, stride)):
         k = first + n * stride
-        out[target + k] = m.words[source + k * apart]
+        m.records[target + k] = m.words[source + k * apart]
 
 
 @ti.func
-def run_item(m: ti.template(), io: ti.template(), stage: ti.template(), item, step, first, stride):
-    """One item of a stage. `io` is (waves, probes, samples); `step` counts within the launch."""
-    waves, probes, samples = ti.static(io)
-    line = step * m.lookup[t.WAVE_WIDTH]
-    if ti.static(stage == t.POLES):
+def run_item(m: ti.template(), kind: ti.template(), stage, item, step, first, stride):
+    """One item of a stage, which is of the same kind as the stage `kind`."""
+    if ti.static(kind == t.POLES):
         _relax(m, item, first, stride)
-    elif ti.static(stage == t.PROBE):
-        _copy(m, item, probes, step * m.lookup[t.PROBE_WIDTH], first, stride)
-    elif ti.static(stage == t.SAMPLE):
-        slot = ti.cast(waves[line + t.SLOT], ti.i32)
-        _copy(m, item, samples, slot * m.lookup[t.SAMPLE_WIDTH], first, stride)
-    elif ti.static(stage in (t.DRIVE_H, t.DRIVE_E)):
-        # Not `+=`, which would be an atomic.
-        m.words[m.lookup[item]] = m.words[m.lookup[item]] + _weighted_sum(m, item, waves, line)
+    elif ti.static(kind in (t.PROBE, t.SAMPLE)):
+        _copy(m, item, _step_word(m, step, t.DESTINATION + stage - t.PROBE), first, stride)
+    elif ti.static(kind in (t.DRIVE_H, t.DRIVE_E)):
+        drive = _weighted_sum(m, item, m.waves, step * m.lookup[t.WAVE_WIDTH])
+        m.words[m.lookup[item]] = m.words[m.lookup[item]] + drive  # += would be an atomic
     else:
         m.words[m.lookup[item]] = _weighted_sum(m, item, m.words, 0)
 
@@ -69,5 +64,11 @@ def first_item(m: ti.template(), stage, row):
 
 
 @ti.func
-def active_stages(m: ti.template(), waves: ti.template(), step):
-    return ti.cast(waves[step * m.lookup[t.WAVE_WIDTH] + t.ACTIVE], ti.i32)
+def active_stages(m: ti.template(), step):
+    return _step_word(m, step, t.ACTIVE)
+
+
+@ti.func
+def _step_word(m: ti.template(), step, word):
+    # The top bits make it a normal float, which no copy or flush to zero alters.
+    return ti.bit_cast(m.waves[step * m.lookup[t.WAVE_WIDTH] + word], ti.i32) - t.WORD_MARK

@@ -9,7 +9,7 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.solver.tables import Stencil
+from yeeflow.solver.tables import Stencil, partner
 
 ROW_COST = 2.5  # starting a row costs about as much as updating this many vectors
 
@@ -37,7 +37,7 @@ class Layout:
         axes = tuple(n for n, a in enumerate(order) if _varies(grid.axes[a]))
         stored = {c // 3 * 3 + order.index(c % 3) for c in excited}
         for _ in range(6):
-            stored |= {(1 - c // 3) * 3 + 3 - a - c % 3 for c in stored for a in axes if a != c % 3}
+            stored |= {partner(c, a) for c in stored for a in axes if a != c % 3}
         parts = 2 if any(axis.bloch_k_per_um for axis in grid.axes) else 1
         return cls(
             grid, order, Stencil(width, parts, axes, tuple(sorted(stored))), granule, coupled

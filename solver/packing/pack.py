@@ -56,8 +56,7 @@ def pack(job: Job, width: int, granule: int) -> Packed:
     probes, samples = Tape(layout, job.probed, 1), Tape(layout, job.sampled, layout.stencil.parts)
     probes.pack(program, t.PROBE)
     samples.pack(program, t.SAMPLE)
-    widths = t.WAVE_HEADER + job.wave_count, probes.width, samples.width
-    program.header[[t.WAVE_WIDTH, t.PROBE_WIDTH, t.SAMPLE_WIDTH]] = widths
+    program.header[t.WAVE_WIDTH] = t.WAVE_HEADER + job.wave_count
     return Packed(program, probes, samples, unit)
 
 

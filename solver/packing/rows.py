@@ -50,7 +50,7 @@ def _pack_lane_axis(program: Program, layers: Layers) -> None:
     for offset, seam in zip(OFFSETS, (0, axis.samples - 1), strict=True):
         numbers = derivative_numbers(axis, offset, layout.grid.dt_s, layers)
         pieces.append(np.pad(numbers, [(0, 0), (0, vectors * width - axis.samples)]).ravel())
-        pieces.append(np.arange(width) == seam % width)
+        pieces.append((np.arange(width) == seam % width) * numbers[0, seam])
     header[t.LANE_NUMBERS] = program.table.add(np.concatenate(pieces)) // width
     phase = _bloch_phase(axis)
     header[t.LANE_TURN] = program.table.add([np.cos(phase), np.sin(phase)]) if axis.wraps else -1
