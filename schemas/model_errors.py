@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from yeeflow.schemas.issues import Issue, issue
 from yeeflow.schemas.wire.base import WireModel
+from yeeflow.schemas.wire.domain import NO_DURATION
 
 _MAX_ERRORS = 2000
 _CONSTRAINTS = {
@@ -47,13 +48,12 @@ def _issue(details: ErrorDetails, tags: set[str]) -> Issue | None:
         return issue("spec-unknown-field", f"{path} is not a known key.", _near(key), path=path)
     if kind == "too_short" and hasattr(value, "__len__") and len(value) >= context["min_length"]:
         return None  # only an echo of a bad entry, which has its own error
-    if parts == ["run"] and (kind == "missing" or value is None):
-        fix = 'Add a run, such as "run": {"run_time_s": 1e-12}.'
-        return issue("spec-constraint", "The spec has no run.", fix)
+    if parts == ["run"] and (kind == "missing" or str(context.get("error")) == NO_DURATION):
+        fix = 'Give one, such as "run": {"run_time_s": 1e-12}.'
+        return issue("spec-constraint", f"Spec: {NO_DURATION}.", fix)
     if kind == "missing" and isinstance(parts[-1], int):
-        path = _path(parts[:-1])
-        message = f"{path} has too few entries: {reprlib.repr(value)}."
-        return issue("spec-constraint", message, "Give one value per axis.", path=path)
+        message = f"{_path(parts[:-1])} has too few entries: {reprlib.repr(value)}."
+        return issue("spec-constraint", message, "Add the missing entry.", path=_path(parts))
     if kind.startswith("union_tag"):
         parts.append("type")
     path = _path(parts)

@@ -79,9 +79,8 @@ class _Advisor:
         for a, position_um in _planes(monitor):
             axis = self.grid.axes[a]
             low, high = (axis.node_um(node) for node in axis.interior)
-            if axis.layers and not (
-                low + INTERIOR_MARGIN_UM < position_um < high - INTERIOR_MARGIN_UM
-            ):
+            inside = low + INTERIOR_MARGIN_UM < position_um < high - INTERIOR_MARGIN_UM
+            if axis.layers and low < high and not inside:
                 yield issue(
                     "absorbing-band",
                     f"{monitor.name} lies at {axis.name} = {position_um} µm, not strictly inside "
@@ -107,7 +106,7 @@ class _Advisor:
             yield issue(
                 "out-of-band",
                 f"At {offending} of {len(freqs_hz)} frequencies the first source is below 1% of "
-                f"its peak ({envelopes[worst_hz]:.2g} at {worst_hz:.6g} Hz), so noise is magnified.",
+                f"its peak ({envelopes[worst_hz]:.2g} at {worst_hz:.6g} Hz), so noise grows.",
                 detail={
                     "offending": offending,
                     "total": len(freqs_hz),
@@ -139,7 +138,7 @@ class _Advisor:
             largest = max(1, int(1 / (required_hz * self.grid.dt_s)))
             yield issue(
                 "aliasing",
-                f"Every {interval} steps is {sample_hz:.4g} Hz; the sources need {required_hz:.4g}.",
+                f"Every {interval} steps is {sample_hz:.4g} Hz; sources need {required_hz:.4g}.",
                 f"Set interval_steps to {largest} or less.",
                 detail={
                     "interval_steps": interval,

@@ -88,8 +88,8 @@ def _dipoles(sim: Simulation, grid: Grid) -> Iterator[Issue]:
             others = f" So do {len(offenders) - 1} more dipoles of its sheet." * (len(group) > 1)
             yield issue(
                 "source-in-boundary",
-                f"The dipole sources[{offenders[0]}] lies in the {grid.axes[a].boundary} layers, at "
-                f"{AXES[a]} = {position} µm.{others}",
+                f"The dipole sources[{offenders[0]}] lies in the {grid.axes[a].boundary} layers, "
+                f"at {AXES[a]} = {position} µm.{others}",
                 f"Keep {AXES[a]} between {low:.9g} and {high:.9g} µm, or enlarge the domain.",
                 path=f"sources[{group[0]}]",
             )

@@ -17,6 +17,7 @@ from yeeflow.schemas.wire.base import (
 )
 
 MAX_GRADING = 10
+NO_DURATION = "a run with run_time_s or n_steps is required"
 BoundaryKind = Literal["periodic", "pec", "pml", "absorber", "bloch", "pmc"]
 Fraction = Annotated[Float, Field(ge=0, lt=1)]
 Nodes = Annotated[Array[Float], Field(max_length=MAX_GRADED_CELLS)]
@@ -75,10 +76,8 @@ class RunSpec(WireModel):
 
     @model_validator(mode="after")
     def _check_stop_rules(self) -> Self:
-        require(
-            (self.run_time_s is None) != (self.n_steps is None),
-            "give exactly one of run_time_s and n_steps",
-        )
+        require(self.run_time_s or self.n_steps, NO_DURATION)
+        require(not (self.run_time_s and self.n_steps), "give run_time_s or n_steps, not both")
         require(
             self.shutoff or not self.dft_shutoff,
             f"dft_shutoff is {self.dft_shutoff}, so shutoff must be positive too",

@@ -38,7 +38,7 @@ class Simulation(WireModel):
     layers. Units are in the key names; angles are radians and phasors vary as exp(-iωt).
     """
 
-    schema_version: Text = SCHEMA_VERSION
+    schema_version: Annotated[Text, Field(min_length=0)] = SCHEMA_VERSION
     size_um: Triple[Positive]
     grid: Mesh
     run: RunSpec

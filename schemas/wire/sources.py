@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from yeeflow.schemas.wire.base import (
     Array,
@@ -42,9 +42,17 @@ class PointDipole(WireModel):
     source_time: SourceTime
 
 
+def _electric(component: str) -> str:
+    require(component[0] == "E", "a wave is polarised along Ex, Ey or Ez")
+    return component
+
+
+Polarization = Annotated[Component, AfterValidator(_electric)]
+
+
 def _check_wave(wave: "PlaneWave | TfsfBox | ModeSource") -> None:
     require(
-        wave.polarization[0] == "E" and wave.polarization[1] != wave.axis,
+        wave.polarization[1] != wave.axis,
         f"polarization must be an E component across axis {wave.axis}, not {wave.polarization}",
     )
     require(
@@ -63,7 +71,7 @@ class PlaneWave(WireModel):
     axis: AxisName
     direction: Direction
     position_um: Float
-    polarization: Component
+    polarization: Polarization
     amplitude: Float = 1.0
     source_time: SourceTime
     angle_theta: Annotated[Float, Field(gt=-math.pi / 2, lt=math.pi / 2)] | None = None
@@ -90,7 +98,7 @@ class TfsfBox(WireModel):
     type: Literal["tfsf_box"] = "tfsf_box"
     axis: AxisName
     direction: Direction
-    polarization: Component
+    polarization: Polarization
     amplitude: Float = 1.0
     center_um: Triple[Float]
     size_um: Triple[Positive]
@@ -138,7 +146,7 @@ class ModeSource(WireModel):
     axis: AxisName
     direction: Direction
     position_um: Float
-    polarization: Component
+    polarization: Polarization
     amplitude: Float = 1.0
     n_eff: AtLeastOne
     nu: Count

@@ -1,0 +1,63 @@
+"""Keeps answers small: what does not fit goes to a file in the user's cache folder."""
+
+import hashlib
+import os
+import time
+from typing import Any
+
+import platformdirs
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from yeeflow.schemas.issues import YeeflowError
+
+MAX_ANSWER_BYTES = 12_000
+KEEP_FILES_S = 7 * 86_400
+
+
+def omitted() -> Any:
+    """A field that is left out of the answer while it is None."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
+def fits(answer: BaseModel) -> bool:
+    return len(to_json(answer)) <= MAX_ANSWER_BYTES
+
+
+def spill(data: bytes, suffix: str) -> str:
+    """The path of a file that holds `data`. It is named by its content and kept for a week."""
+    folder = platformdirs.user_cache_path("yeeflow") / "answers"
+    path = folder / (hashlib.sha256(data).hexdigest()[:20] + suffix)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for old in folder.glob("[0-9a-f]" * 20 + ".*[nz]"):  # our .json and .npz files
+            if time.time() - old.stat().st_mtime > KEEP_FILES_S:
+                old.unlink(missing_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}.{time.monotonic_ns()}")
+        draft.write_bytes(data)
+        return str(draft.replace(path))
+    except OSError as error:
+        message = f"The answer is too large to return, and {path} cannot be written: {error}."
+        fix = "Free some disk space, or read the result's data.h5 directly."
+        raise YeeflowError("insufficient-disk", message, fix) from None
+
+
+def fitted(answer: BaseModel, *lists: str) -> None:
+    """If the answer is too large, save it whole under `files`, then shorten it in place.
+
+    Long arrays of numbers go first, then the tails of the named lists.
+    """
+    if fits(answer):
+        return
+    fields = vars(answer)
+    fields["files"] = [spill(to_json(answer, inf_nan_mode="null"), ".json")]
+    fields["grid"] = {key: value for key, value in fields["grid"].items() if key != "coords_um"}
+    for monitor in fields["monitors"]:
+        for key in ("freqs_hz", "sample_steps"):
+            if len(getattr(monitor, key, None) or ()) > 8:
+                setattr(monitor, key, None)
+    while not fits(answer) and any(len(fields[key] or ()) > 1 for key in lists):
+        longest = max(
+            (k for k in lists if len(fields[k] or ()) > 1), key=lambda k: len(to_json(fields[k]))
+        )
+        fields[longest] = fields[longest][: len(fields[longest]) * 3 // 4]

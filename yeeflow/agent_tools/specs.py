@@ -1,0 +1,87 @@
+"""Tools that read a spec and solve nothing."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from yeeflow.agent_tools.arguments import Device
+from yeeflow.raster.checks import engine_issues
+from yeeflow.schemas import estimate as estimates
+from yeeflow.schemas.canonical import text_digest
+from yeeflow.schemas.checks.report import ValidationReport, validate
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.json_schema import schema_text
+from yeeflow.schemas.spec import load_simulation
+from yeeflow.schemas.wire import SCHEMA_MAJOR, SCHEMA_VERSION
+
+SpecArgument = Annotated[
+    str | Path | dict[str, Any],
+    Field(description="A Simulation: the path of a .json file, JSON text, or an object."),
+]
+
+
+class SchemaAnswer(BaseModel, serialize_by_alias=True):
+    contract: str = "photonhub.schema/1"
+    schema_version: str = SCHEMA_VERSION
+    schema_major: int = SCHEMA_MAJOR
+    schema_sha256: str
+    definitions: list[str]
+    definition: str | None
+    json_schema: dict[str, Any] = Field(alias="schema")  # BaseModel has a method of that name
+
+
+def get_schema(
+    definition: Annotated[
+        str | None, Field(description="One part, such as PlaneWave. Default: the whole schema.")
+    ] = None,
+) -> SchemaAnswer:
+    """Give the JSON Schema of a Simulation spec, or of one definition in it, with units and rules.
+
+    The whole is about 25 kB, so ask for a definition when you know which one you need.
+    """
+    schema = json.loads(schema_text())
+    names = sorted(schema["$defs"])
+    if definition is not None and definition not in names:
+        message = f"The schema has no definition {definition[:80]!r}."
+        raise YeeflowError("unknown-definition", message, f"Use one of {', '.join(names)}.")
+    return SchemaAnswer(
+        schema_sha256=text_digest(schema_text()),
+        definitions=names,
+        definition=definition,
+        schema=schema["$defs"][definition] if definition else schema,
+    )
+
+
+def validate_spec(
+    spec: SpecArgument,
+    device: Device = "cpu",
+    engine: Annotated[
+        bool, Field(description="Also check stability and the placement of sources and monitors.")
+    ] = True,
+) -> ValidationReport:
+    """Check a spec without running it. Call this after every edit; it takes milliseconds.
+
+    A bad spec is not a failure of the tool: `ok` is false, and each issue has a path and a fix.
+    Warnings do not stop a run, but they can spoil its numbers.
+    """
+    return validate(spec, device, engine_issues if engine else None)
+
+
+def estimate(
+    spec: SpecArgument,
+    cpu_mcells_per_s_low: Annotated[
+        float | None, Field(description="Slowest rate, to price another machine. Default: ours.")
+    ] = None,
+    cpu_mcells_per_s_high: Annotated[
+        float | None, Field(description="Fastest rate, in millions of cell steps per second.")
+    ] = None,
+    device: Device = "cpu",
+) -> estimates.Estimate:
+    """Give a spec's grid, steps, memory, output size and range of run time on this machine.
+
+    Halving dl_um costs 16 times as much in 3D and 8 times in 2D.
+    """
+    sim = load_simulation(spec)
+    return estimates.estimate(sim, device, cpu_mcells_per_s_low, cpu_mcells_per_s_high)
