@@ -5,8 +5,14 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+from numpy._core._multiarray_umath import __cpu_features__
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def simd_width() -> int:
+    """Float32 lanes in the vectors that the CPU kernel works on."""
+    return 16 if __cpu_features__.get("AVX512F") else 8
 
 
 def solver_threads() -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yeeflow.schemas.arrays import Floats
-from yeeflow.schemas.machine import solver_threads
+from yeeflow.schemas.machine import simd_width, solver_threads
 from yeeflow.solver import tables as t
 from yeeflow.solver.devices import ti
 from yeeflow.solver.kernels import cpu, gpu
@@ -52,18 +52,20 @@ class Backend:
 class Cpu(Backend):
     """Taichi works directly on NumPy's memory."""
 
-    width = granule = cpu.WIDTH
+    width = granule = simd_width()
 
     def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
         super().__init__(program, most_steps, record_words)
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
+        starts = np.minimum(range(6), len(self.stencil.components) - 1) * self.layout.pitch
+        self._slots = [self.state[start:].reshape(-1, self.width) for start in starts]
         self._rows = self.layout.shape[:2]
         self._wraps = tuple(int(axis.wraps and axis.n > 1) for axis in self.layout.axes[:2])
         self._row_bytes = 4 * self.state.size / self.layout.rows
 
     def zeros(self, size: int, dtype: type = np.float32) -> NDArray[Any]:
-        spare: NDArray[Any] = np.zeros(max(size, 1) + self.width, dtype)
-        skip = -spare.ctypes.data // 4 % self.width  # vector loads need aligned addresses
+        spare: NDArray[Any] = np.zeros(max(size, 1) + 16, dtype)
+        skip = -spare.ctypes.data // 4 % 16  # start on a cache line
         return spare[skip : skip + max(size, 1)]
 
     def filled(self, shelf: Shelf) -> NDArray[Any]:
@@ -79,9 +81,9 @@ class Cpu(Backend):
         self.waves[: waves.size] = waves.ravel()
         tile, tiles = self._tiling(steps)
         done = np.zeros(tiles[0] * cpu.COUNTER_SPACING, np.int32)
-        state, table = self._vectors
+        table = self._vectors[1]
         cpu.advance(
-            *(self.stencil, state, self.state, table, self.table, self.lookup),
+            *(self.stencil, *self._slots, self.state, table, self.table, self.lookup),
             *(self.waves, self.records, done),
             *(steps, self._rows, self._wraps, tile, tiles),
         )

@@ -49,7 +49,8 @@ AXIS_NUMBERS = 5
     SAMPLE,
 ) = range(10)
 STAGES = 10
-TAP_SIZE = 4  # target, terms, first source, first weight
+TAP_SIZE = 2  # target, first term. A term is a source and the bits of its weight.
+ADDRESS_BITS = 2**31 - 1  # the last term of a tap has the sign bit of its source set
 POLE_SIZE = 6  # field, vectors, numbers, their stride, memory, poles
 COPY_SIZE = 4  # source, count, stride, target
 

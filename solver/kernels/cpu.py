@@ -8,13 +8,13 @@ E one row behind H and the last stages one more: then no row waits for the far e
 
 import taichi as ti
 
+from yeeflow.schemas.machine import simd_width
 from yeeflow.solver import tables as t
 from yeeflow.solver.kernels.dense import Memory, measure_row, update_row
 from yeeflow.solver.kernels.sparse import active_stages, first_item, run_item
 
-WIDTH = 16
 Array = ti.types.ndarray(ndim=1)
-Vectors = ti.types.ndarray(ti.types.vector(WIDTH, ti.f32), 1)
+Vectors = ti.types.ndarray(ti.types.vector(simd_width(), ti.f32), 1)
 Pair = ti.types.vector(2, ti.i32)
 COUNTER_SPACING = 32  # keeps each strip's counter on a cache line of its own
 H_STAGES = 1 << t.DRIVE_H
@@ -24,9 +24,10 @@ LAST_STAGES = (1 << t.STAGES) - (1 << t.COUPLE)
 
 @ti.func
 def _run(m: ti.template(), kind: ti.template(), stage, row, step):
-    size, start = ti.static(t.item_size(kind)), first_item(m, stage, row)
-    for n in range(ti.raw_div(first_item(m, stage, row + 1) - start, size)):
-        run_item(m, kind, stage, start + n * size, step, 0, 1)
+    item, end = first_item(m, stage, row), first_item(m, stage, row + 1)
+    while item < end:
+        run_item(m, kind, stage, item, step, 0, 1)
+        item += ti.static(t.item_size(kind))
 
 
 @ti.func
@@ -72,7 +73,12 @@ def _place(unrolled, step, rows, wraps):
 @ti.kernel
 def advance(
     stencil: ti.template(),
-    state: Vectors,
+    slot0: Vectors,
+    slot1: Vectors,
+    slot2: Vectors,
+    slot3: Vectors,
+    slot4: Vectors,
+    slot5: Vectors,
     words: Array,
     table: Vectors,
     numbers: Array,
@@ -86,7 +92,8 @@ def advance(
     tile: Pair,
     tiles: Pair,
 ):
-    m = ti.static(Memory(stencil, state, words, table, numbers, lookup, waves, records))
+    slots = ti.static((slot0, slot1, slot2, slot3, slot4, slot5))
+    m = ti.static(Memory(stencil, slot0, words, table, numbers, lookup, waves, records, slots))
     ti.loop_config(block_dim=1)
     for strip in range(tiles[0]):
         seen = ti.select(strip == 0, tiles[1] * steps, 0)

@@ -22,25 +22,13 @@ class Memory(NamedTuple):
     lookup: Any
     waves: Any = None
     records: Any = None
+    slots: Any = None  # views of `state` that start at each component, and spare a CPU the sums
 
 
 @ti.func
-def share(count, first, stride):
-    return ti.raw_div(count - first + stride - 1, stride)
-
-
-@ti.func
-def _along_lanes(m: ti.template(), at, step: ti.template()):
-    """The vector at `at`, moved by one cell. Rows end in zeros, which stand for the walls."""
-    width = ti.static(m.stencil.width)
-    if ti.static(width == 1):
-        return m.state[at + step]
-    else:  # noqa: RET505  (Taichi compiles the statements after a static return too)
-        pair = [m.state[at + ti.static(min(step, 0))], m.state[at + ti.static(max(step, 0))]]
-        start = ti.static(step % width)
-        return ti.Vector(
-            [pair[(start + n) // width][(start + n) % width] for n in ti.static(range(width))]
-        )
+def _within(m: ti.template(), v):
+    """Loops read their bound afresh, or LLVM would unroll them: no faster, and slow to compile."""
+    return v < m.lookup[t.VECTORS]
 
 
 class Row(NamedTuple):
@@ -62,46 +50,62 @@ class Row(NamedTuple):
 
 
 @ti.func
-def _slope(m: ti.template(), r: ti.template(), axis: ti.template(), slot: ti.template(), v):
+def _load(m: ti.template(), r: ti.template(), slot: ti.template(), at):
+    if ti.static(m.slots):
+        return m.slots[slot][at]
+    else:  # noqa: RET505  (Taichi also compiles what follows a static return)
+        return m.state[at + slot * r.pitch]
+
+
+@ti.func
+def _store(m: ti.template(), r: ti.template(), term: ti.template(), v, value):
+    if ti.static(m.slots):
+        m.slots[term.target_slot][r.base + v] = value
+    else:
+        m.state[r.base + v + term.target_slot * r.pitch] = value
+
+
+@ti.func
+def _slope(m: ti.template(), r: ti.template(), term: ti.template(), v):
     """Neighbour minus self: forward differences for H, and minus the backward ones for E."""
-    at = slot * r.pitch + v
-    if ti.static(axis == 2):
-        moved = _along_lanes(m, r.base + at, 2 * r.magnetic - 1)
-        return (moved - m.state[r.base + at]) * m.table[r.lanes + v]
+    width, step = ti.static(m.stencil.width, 2 * r.magnetic - 1)
+    here = _load(m, r, term.source_slot, r.base + v)
+    if ti.static(term.axis < 2):
+        return (_load(m, r, term.source_slot, r.beside[term.axis] + v) - here) * r.metric[term.axis]
     else:  # noqa: RET505
-        return (m.state[r.beside[axis] + at] - m.state[r.base + at]) * r.metric[axis]
+        moved = _load(m, r, term.source_slot, r.base + v + step)  # rows end in zeros, like walls
+        if ti.static(width > 1 and r.magnetic):
+            moved = ti.Vector([here[n] for n in ti.static(range(1, width))] + [moved[0]])
+        elif ti.static(width > 1):
+            moved = ti.Vector([moved[width - 1]] + [here[n] for n in ti.static(range(width - 1))])
+        return (moved - here) * m.table[r.lanes + v]
 
 
 @ti.func
 def _updated(m: ti.template(), r: ti.template(), term: ti.template(), v, slope):
     """A term's target, once it has taken this slope. No -x or -=: Taichi cannot negate vectors."""
-    change, old = slope, m.state[r.base + term.target_slot * r.pitch + v]
+    change, old = slope, _load(m, r, term.target_slot, r.base + v)
     if ti.static(not r.magnetic):
         change *= m.table[r.gain[term.target] + v]
     return old - change if ti.static(term.sign > 0) else old + change
 
 
 @ti.func
-def _correct(m: ti.template(), r: ti.template(), term: ti.template(), v, slope):
-    m.state[r.base + term.target_slot * r.pitch + v] = _updated(m, r, term, v, slope)
-
-
-@ti.func
 def _curl(m: ti.template(), r: ti.template()):
     """The plain update. Faces correct it afterwards, which keeps this loop free of branches."""
     curls = ti.static(m.stencil.curls(r.magnetic))
-    for n in range(share(r.vectors, r.first, r.stride)):
+    for n in range(ti.raw_div(r.vectors - r.first + r.stride - 1, r.stride)):
         v = r.first + n * r.stride
         new = [_updated(m, r, terms[0], v, _sum(m, r, terms, v)) for terms in ti.static(curls)]
         for k, terms in ti.static(enumerate(curls)):
-            m.state[r.base + terms[0].target_slot * r.pitch + v] = new[k]
+            _store(m, r, terms[0], v, new[k])
 
 
 @ti.func
 def _sum(m: ti.template(), r: ti.template(), terms: ti.template(), v):
-    total = _slope(m, r, terms[0].axis, terms[0].source_slot, v)
+    total = _slope(m, r, terms[0], v)
     if ti.static(len(terms) > 1):
-        total = total - _slope(m, r, terms[1].axis, terms[1].source_slot, v)
+        total = total - _slope(m, r, terms[1], v)
     return total
 
 
@@ -111,13 +115,13 @@ def _absorb(m: ti.template(), r: ti.template(), axis: ti.template(), v, at, apar
     terms = ti.static(m.stencil.terms_along(r.magnetic, axis))
     kept = ti.static(r.magnetic * m.stencil.psi_count(axis))
     psi = [
-        decay * m.state[at + (kept + k) * apart] + feed * _slope(m, r, axis, term.source_slot, v)
+        decay * m.state[at + (kept + k) * apart] + feed * _slope(m, r, term, v)
         for k, term in ti.static(enumerate(terms))
     ]
     new = [_updated(m, r, term, v, psi[k]) for k, term in ti.static(enumerate(terms))]
     for k, term in ti.static(enumerate(terms)):
         m.state[at + (kept + k) * apart] = psi[k]
-        m.state[r.base + term.target_slot * r.pitch + v] = new[k]
+        _store(m, r, term, v, new[k])
 
 
 @ti.func
@@ -126,19 +130,21 @@ def _row_faces(m: ti.template(), r: ti.template(), axis: ti.template()):
     psi = m.lookup[r.entry + t.PSI + axis]
     if psi >= 0:
         decay, feed = m.numbers[at + t.DECAY], m.numbers[at + t.FEED]
-        for n in range(share(r.vectors, r.first, r.stride)):
-            v = r.first + n * r.stride
+        v = r.first
+        while _within(m, v):
             _absorb(m, r, axis, v, psi + r.own + v, r.vectors, decay, feed)
+            v += r.stride
     if ti.static(m.stencil.parts == 2):
         other = m.lookup[t.PART] - 2 * r.own
         cos, sin = m.numbers[at + t.COS], m.numbers[at + t.SIN] * ti.select(other > 0, -1, 1)
         if sin != 0 or cos != 1:
-            for n in range(share(r.vectors, r.first, r.stride)):
-                v = r.first + n * r.stride
+            v = r.first
+            while _within(m, v):
                 for term in ti.static(m.stencil.terms_along(r.magnetic, axis)):
                     far = r.beside[axis] + term.source_slot * r.pitch + v
                     turned = (cos - 1) * m.state[far] + sin * m.state[far + other]
-                    _correct(m, r, term, v, metric * turned)
+                    _store(m, r, term, v, _updated(m, r, term, v, metric * turned))
+                v += r.stride
 
 
 @ti.func
@@ -147,13 +153,13 @@ def _lane_faces(m: ti.template(), r: ti.template()):
     if turn < 0:
         low, high = m.lookup[t.LOW_LAYER], m.lookup[t.HIGH_LAYER]
         psi = m.lookup[r.entry + t.PSI + 2] + r.own
-        below = share(low, r.first, r.stride)
-        skipped = share(high, r.first, r.stride) - below
-        for n in range(share(r.vectors, r.first, r.stride) - skipped):
-            v = r.first + ti.select(n < below, n, n + skipped) * r.stride
+        beyond = r.first + ti.raw_div(high - r.first + r.stride - 1, r.stride) * r.stride
+        v = ti.select(r.first < low, r.first, beyond)
+        while _within(m, v):
             decay, feed = m.table[r.lanes + r.vectors + v], m.table[r.lanes + 2 * r.vectors + v]
-            at = psi + ti.select(n < below, v, v - high + low)
+            at = psi + ti.select(v < low, v, v - high + low)
             _absorb(m, r, 2, v, at, low + r.vectors - high, decay, feed)
+            v = ti.select(v < low <= v + r.stride, beyond, v + r.stride)
     else:
         last = m.lookup[t.CELLS] - 1
         seam = r.magnetic * ti.raw_div(last, width)
@@ -165,7 +171,13 @@ def _lane_faces(m: ti.template(), r: ti.template()):
                     other = m.lookup[t.PART] - 2 * r.own
                     sin = m.numbers[turn + 1] * (2 * r.magnetic - 1) * ti.select(other > 0, -1, 1)
                     value += sin * m.words[far + other * width]
-                _correct(m, r, term, seam, value * m.table[r.lanes + 3 * r.vectors])
+                _store(
+                    m,
+                    r,
+                    term,
+                    seam,
+                    _updated(m, r, term, seam, value * m.table[r.lanes + 3 * r.vectors]),
+                )
 
 
 @ti.func
@@ -211,8 +223,8 @@ def measure_row(m: ti.template(), row, first, stride):
     total, peak = m.state[0], m.state[0]  # the row of zeros
     for part in range(s.parts):
         base = m.lookup[entry + t.BASE] + part * m.lookup[t.PART]
-        for n in range(share(m.lookup[t.VECTORS], first, stride)):
-            v = first + n * stride
+        v = first
+        while _within(m, v):
             for c in ti.static(s.components):
                 field = m.state[base + ti.static(s.slot(c)) * m.lookup[t.PITCH] + v]
                 square = field * field
@@ -220,6 +232,7 @@ def measure_row(m: ti.template(), row, first, stride):
                 if ti.static(c < 3):  # where the gain is zero, so is the field
                     square /= m.table[m.lookup[entry + t.GAIN + c] + v] + 1e-20
                 total += square
+            v += stride
     if ti.static(s.width == 1):
         return total, peak
     else:  # noqa: RET505

@@ -3,7 +3,6 @@
 import taichi as ti
 
 from yeeflow.solver import tables as t
-from yeeflow.solver.kernels.dense import share
 
 
 @ti.func
@@ -11,12 +10,12 @@ def _relax(m: ti.template(), item, first, stride):
     """Advance the poles of a run of E samples, and take their currents and conduction from E."""
     field, vectors = m.lookup[item], m.lookup[item + 1]
     numbers, apart = m.lookup[item + 2], m.lookup[item + 3]
-    memory, poles = m.lookup[item + 4], m.lookup[item + 5]
-    for n in range(share(vectors, first, stride)):
-        v = first + n * stride
+    memory, v = m.lookup[item + 4], first
+    while v < m.lookup[item + 1]:
         e = m.state[field + v]
         drained = m.table[numbers + v] * e
-        for pole in range(poles):
+        pole = 0
+        while pole < m.lookup[item + 5]:
             at, held = numbers + (1 + 3 * pole) * apart + v, memory + 2 * pole * vectors + v
             current, moment = m.state[held], m.state[held + vectors]
             friction, spring, pull = m.table[at], m.table[at + apart], m.table[at + 2 * apart]
@@ -24,24 +23,31 @@ def _relax(m: ti.template(), item, first, stride):
             m.state[held] = current
             m.state[held + vectors] = moment + current
             drained += current
+            pole += 1
         m.state[field + v] = e - drained
+        v += stride
 
 
 @ti.func
 def _weighted_sum(m: ti.template(), item, values: ti.template(), shift):
-    sources, weights = m.lookup[item + 2], m.lookup[item + 3]
-    total = 0.0
-    for term in range(m.lookup[item + 1]):
-        total += m.numbers[weights + term] * values[m.lookup[sources + term] + shift]
+    total, term = 0.0, m.lookup[item + 1]
+    while True:
+        source = m.lookup[term]
+        weight = ti.bit_cast(m.lookup[term + 1], ti.f32)
+        total += weight * values[(source & t.ADDRESS_BITS) + shift]
+        if source < 0:
+            break
+        term += 2
     return total
 
 
 @ti.func
 def _copy(m: ti.template(), item, shift, first, stride):
     source, apart, target = m.lookup[item], m.lookup[item + 2], m.lookup[item + 3] + shift
-    for n in range(share(m.lookup[item + 1], first, stride)):
-        k = first + n * stride
+    k = first
+    while k < m.lookup[item + 1]:
         m.records[target + k] = m.words[source + k * apart]
+        k += stride
 
 
 @ti.func

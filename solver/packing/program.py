@@ -87,8 +87,9 @@ class Program:
         kept = np.flatnonzero(weights)
         kept = kept[np.argsort(targets[kept], kind="stable")]
         targets, first, counts = np.unique(targets[kept], return_index=True, return_counts=True)
-        at_source, at_weight = self.lookup.add(sources[kept]), self.table.add(weights[kept])
-        items = np.column_stack([targets, counts, at_source + first, at_weight + first])
+        pairs = np.column_stack([sources[kept], weights[kept].astype(np.float32).view(np.int32)])
+        pairs[first + counts - 1, 0] |= ~t.ADDRESS_BITS
+        items = np.column_stack([targets, self.lookup.add(pairs) + 2 * first])
         self.add_items(stage, rows[kept][first], items)
 
     def times_waves(self, rows: Ints, targets: Ints, columns: Ints, by: Complexes) -> list[Terms]:
