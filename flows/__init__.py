@@ -1,1 +1,22 @@
-"""Prefect flows, and the engine process that hosts them."""
+"""Prefect flows, to call directly or inside your own. Each is loaded on first use."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from yeeflow.flows.simulation import simulation_flow
+    from yeeflow.flows.study import study_flow
+
+__all__ = ["simulation_flow", "study_flow"]
+
+_MODULES = {"simulation_flow": "yeeflow.flows.simulation", "study_flow": "yeeflow.flows.study"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

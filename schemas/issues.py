@@ -98,6 +98,20 @@ class YeeflowError(Exception):
         self.issue = issue(id, message, fix, path=path)
         self.issues = tuple(issues)
 
+    @staticmethod
+    def of(summary: Issue, *causes: Issue) -> "YeeflowError":
+        """The error again, from the issues that another process sent."""
+        return YeeflowError(
+            summary.id, summary.message, summary.fix, path=summary.path, issues=causes
+        )
+
+    @staticmethod
+    def wrap(error: BaseException) -> "YeeflowError":
+        """Any error as a coded one: what we did not foresee is an `internal-error`."""
+        if isinstance(error, YeeflowError):
+            return error
+        return YeeflowError("internal-error", f"{type(error).__name__}: {str(error)[:1000]}")
+
     def __str__(self) -> str:
         return f"{self.issue.id}: {self.issue.message} {self.issue.fix}"
 

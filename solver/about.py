@@ -1,4 +1,4 @@
-"""What this solver offers: `python -m yeeflow.solver.about` prints the devices that it finds."""
+"""What this solver offers, found without importing Taichi."""
 
 import functools
 import importlib.metadata
@@ -7,7 +7,7 @@ import subprocess
 import sys
 from typing import Any
 
-from yeeflow.schemas.processes import child_environment, claim_stdout, send
+from yeeflow.schemas.processes import child_environment
 
 # The wire format's features of version 1.22.
 PINNED_FEATURES = (
@@ -30,7 +30,7 @@ def version() -> str:
 @functools.cache
 def devices() -> list[dict[str, Any]]:
     """Probed in a child, since a broken driver can take its process down. Empty if that happens."""
-    command = [sys.executable, "-P", "-m", "yeeflow.solver.about"]
+    command = [sys.executable, "-P", "-m", "yeeflow.solver.probe"]
     try:
         child = subprocess.run(
             command,
@@ -47,11 +47,3 @@ def devices() -> list[dict[str, Any]]:
 def gpu_platform() -> str | None:
     """The back end that the device `gpu` stands for."""
     return next((str(device["selector"]) for device in devices() if device["real_gpu"]), None)
-
-
-if __name__ == "__main__":
-    wire = claim_stdout()
-
-    from yeeflow.solver.devices import probe
-
-    send(wire, {"devices": probe()})

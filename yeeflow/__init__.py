@@ -1,1 +1,54 @@
-"""An FDTD solver for photonics, with error bars."""
+"""An FDTD solver for photonics, with error bars.
+
+Every layer is imported through this package, so its names load on first use.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from yeeflow import agent_tools, convergence, flows
+    from yeeflow.api import run
+    from yeeflow.results.result import Result, open_result
+    from yeeflow.schemas.issues import YeeflowError
+    from yeeflow.schemas.spec import load_simulation
+    from yeeflow.schemas.wire import Simulation
+    from yeeflow.study_api import converge
+
+__all__ = [
+    "Result",
+    "Simulation",
+    "YeeflowError",
+    "agent_tools",
+    "converge",
+    "convergence",
+    "flows",
+    "load_simulation",
+    "open_result",
+    "run",
+]
+
+_PACKAGES = ("agent_tools", "convergence", "flows")
+_MODULES = {
+    "Result": "yeeflow.results.result",
+    "Simulation": "yeeflow.schemas.wire",
+    "YeeflowError": "yeeflow.schemas.issues",
+    "converge": "yeeflow.study_api",
+    "load_simulation": "yeeflow.schemas.spec",
+    "open_result": "yeeflow.results.result",
+    "run": "yeeflow.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name in _MODULES:
+        return getattr(importlib.import_module(_MODULES[name]), name)
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,91 @@
+"""Takes requests from the front, and gives each run a thread."""
+
+import base64
+import contextlib
+import json
+import pickle
+import sys
+import threading
+import traceback
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import yeeflow.flows
+from yeeflow.flows.engine.settings import listen_and_configure, orphaned_engines
+from yeeflow.results.reuse import solver_fingerprint
+from yeeflow.results.runs import FolderBusy, OwnedRun, Progress
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.processes import send
+from yeeflow.tasks.active_run import ActiveRun, Answer
+from yeeflow.tasks.solve import Solve
+from yeeflow.tasks.solver_process import POLL_S, close_solvers
+
+if TYPE_CHECKING:
+    from yeeflow.flows.engine.history import History
+
+Request = dict[str, Any]
+
+_importing = threading.Lock()  # two threads that import one package can see it half made
+
+
+def serve(wire: IO[str]) -> None:
+    solver_fingerprint()  # of the code that the solver is loading now
+    history = ThreadPoolExecutor(1).submit(_open_history)
+    runs: list[threading.Thread] = []
+    for line in sys.stdin.buffer:
+        if not line.strip() or not line.endswith(b"\n"):
+            break
+        reply = _start(json.loads(line), history, runs)
+        with contextlib.suppress(OSError):  # a run outlives its front
+            send(wire, reply)
+    for run in runs:
+        run.join()
+    threading.Thread(target=close_solvers).start()
+    if (history.done() or orphaned_engines()) and not history.exception():
+        history.result().close()
+
+
+def _open_history() -> "History":
+    listener = listen_and_configure()
+
+    from yeeflow.flows.engine.history import History
+
+    return History(listener)
+
+
+def _start(request: Request, history: "Future[History]", runs: list[threading.Thread]) -> Request:
+    folder = Path(request["output_dir"])
+    try:
+        owned = OwnedRun(folder, request["flow"], request["sha256"])
+    except YeeflowError as error:
+        owner = error.owner if isinstance(error, FolderBusy) else None
+        if owner and owner.request_sha256 == request["sha256"]:  # the same call again joins it
+            return {"run_id": owner.run_id}
+        return {"issues": [error.issue.model_dump(mode="json")]}
+    owned.add_to_index()
+    checked = request["checked_solve"]
+    run = ActiveRun(owned, Solve(folder, **checked) if checked else None)
+    runs[:] = [thread for thread in runs if thread.is_alive()]
+    runs.append(threading.Thread(target=_run, args=(run, request, history)))
+    runs[-1].start()
+    return {"run_id": owned.record.run_id}
+
+
+def _run(run: ActiveRun, request: Request, history: "Future[History]") -> None:
+    def work() -> Answer:
+        while not wait([history], POLL_S).done:
+            run.report(run.head_start.progress if run.head_start else Progress(message="starting"))
+            if run.should_stop():
+                raise CancelledError
+        with _importing:
+            flow = getattr(yeeflow.flows, request["flow"])
+            # Functions from the caller's own modules arrive by name.
+            sys.path += [entry for entry in request["sys_path"] if entry not in sys.path]
+            arguments = pickle.loads(base64.b64decode(request["arguments"]))
+        return history.result().record(lambda: flow(output_dir=request["output_dir"], **arguments))
+
+    try:
+        run.carry_out(work)
+    except BaseException:  # the status has it; the log gets the details
+        traceback.print_exc()

@@ -1,0 +1,99 @@
+"""Turns a function that fills a folder into a Prefect flow with a status, a lock and a cancel."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, cast
+
+import httpx
+from prefect import Flow
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.context import FlowRunContext
+from prefect.exceptions import CancelledRun, PrefectException
+from prefect.states import Cancelled
+
+from yeeflow.results.folder import CONTROL_FOLDER
+from yeeflow.results.runs import OwnedRun
+from yeeflow.tasks.active_run import ActiveRun, Answer, active_run
+
+P = ParamSpec("P")
+
+MAX_SHOWN_PARAMETER_CHARS = 20_000  # Prefect's server refuses a run with over 512 kB
+
+
+class _FolderFlow(Flow[P, Answer]):
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        shown = super().serialize_parameters(parameters)
+        for name, value in shown.items():
+            try:
+                fits = len(json.dumps(value, allow_nan=False)) <= MAX_SHOWN_PARAMETER_CHARS
+            except ValueError:
+                fits = False
+            shown[name] = value if fits else f"<{type(parameters[name]).__name__}>"
+        return shown
+
+
+def run_flow(
+    name: str, claim: Callable[[Path, dict[str, Any]], object] | None = None
+) -> Callable[[Callable[P, Answer]], Flow[P, Answer]]:
+    """The function takes `output_dir` and returns a small dict that JSON can hold.
+
+    `claim(folder, arguments)` may refuse a folder before the run's status is first written to it.
+    """
+
+    def decorate(function: Callable[P, Answer]) -> Flow[P, Answer]:
+        @functools.wraps(function)
+        def body(*args: P.args, **kwargs: P.kwargs) -> Answer:
+            arguments = inspect.signature(function).bind(*args, **kwargs).arguments
+            folder = Path(arguments["output_dir"]).expanduser().resolve()
+            if claim and folder.exists() and not (folder / CONTROL_FOLDER).exists():
+                claim(folder, arguments)
+            try:
+                return _in_folder(folder, function.__name__, lambda: function(*args, **kwargs))
+            except CancelledRun as cancel:
+                return cast(Answer, Cancelled(message=str(cancel)))
+
+        return _FolderFlow(
+            body,
+            name=name,
+            flow_run_name=cast(Any, _run_name),
+            validate_parameters=False,  # the stages do, with coded issues
+            persist_result=False,
+        )
+
+    return decorate
+
+
+def _run_name(parameters: dict[str, Any]) -> str:
+    return "/".join(Path(parameters["output_dir"]).parts[-2:])
+
+
+def _in_folder(folder: Path, flow: str, work: Callable[[], Answer]) -> Answer:
+    run = active_run.get()
+    if run and run.owned.folder == folder:  # the engine or a parent flow holds the lock
+        _link_to_history(run)
+        return work()
+    run = ActiveRun(OwnedRun(folder, flow))
+    if run.parent is None:
+        run.owned.add_to_index()
+    _link_to_history(run)
+    return run.carry_out(work)
+
+
+def _link_to_history(run: ActiveRun) -> None:
+    context = FlowRunContext.get()
+    if run.owned.record.flow_run_id or not context or not context.flow_run:
+        return
+    client, flow_run_id = cast(SyncPrefectClient, context.client), context.flow_run.id
+
+    def cancelled_in_history() -> bool:
+        try:
+            state = client.read_flow_run(flow_run_id).state
+        except (httpx.HTTPError, PrefectException):  # losing the history must not lose the run
+            return False
+        return state is not None and (state.is_cancelling() or state.is_cancelled())
+
+    run.cancelled_in_history = cancelled_in_history
+    run.owned.update(flow_run_id=str(flow_run_id))

@@ -1,0 +1,58 @@
+"""The resources, under our scheme and under the wire format's."""
+
+import importlib.resources
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mcp import types
+from mcp.shared.exceptions import MCPError
+
+from yeeflow.agent_tools.installation import capabilities
+from yeeflow.schemas.catalogue import CATALOGUE
+from yeeflow.schemas.json_schema import schema_text
+
+SCHEMES = ("yeeflow", "photonhub")
+
+
+class _Resource(NamedTuple):
+    description: str
+    mime_type: str
+    text: Callable[[], str]
+
+
+_BY_PATH = {
+    "schema/simulation_v1.json": _Resource(
+        "The JSON Schema of a Simulation", "application/json", schema_text
+    ),
+    "capabilities": _Resource(
+        "Devices, features and missing physics",
+        "application/json",
+        lambda: capabilities().model_dump_json(),
+    ),
+    "error-codes": _Resource(
+        "Every issue code with its fix",
+        "application/json",
+        lambda: json.dumps([code._asdict() for code in CATALOGUE.values()]),
+    ),
+    "skill/SKILL.md": _Resource(
+        "How to work with these tools",
+        "text/markdown",
+        lambda: (importlib.resources.files(__package__) / "SKILL.md").read_text(encoding="utf-8"),
+    ),
+}
+_BY_URI = {f"{scheme}://{path}": each for scheme in SCHEMES for path, each in _BY_PATH.items()}
+
+
+def listing() -> list[types.Resource]:
+    return [
+        types.Resource(uri=uri, name=uri, description=each.description, mime_type=each.mime_type)
+        for uri, each in _BY_URI.items()
+    ]
+
+
+def read(uri: str) -> types.TextResourceContents:
+    if uri not in _BY_URI:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown resource: {uri[:200]}")
+    found = _BY_URI[uri]
+    return types.TextResourceContents(uri=uri, mime_type=found.mime_type, text=found.text())

@@ -1,0 +1,74 @@
+"""The run that the calling code belongs to: where its progress goes, and whether it should stop."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from yeeflow.results.runs import OwnedRun, Progress
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.tasks.solve import Solve
+
+Answer = dict[str, Any]
+
+# Asking Prefect costs milliseconds that are taken from the solver.
+HISTORY_POLL_S = 1.0
+
+active_run: ContextVar["ActiveRun | None"] = ContextVar("active_run", default=None)
+
+
+class ActiveRun:
+    def __init__(self, owned: OwnedRun, head_start: Solve | None = None) -> None:
+        self.owned = owned
+        self.head_start = head_start
+        self.parent = active_run.get()
+        self.cancelled_in_history: Callable[[], bool] = lambda: False
+        self._history_read_at = time.monotonic()
+        self._cancelled = False
+        self._progress: Progress | None = None
+
+    def carry_out(self, work: Callable[[], Answer]) -> Answer:
+        """Do the work as this run, and record how it ended."""
+        token = active_run.set(self)
+        try:
+            answer = work()
+        except BaseException as error:
+            if self.head_start:
+                self.head_start.stop()
+            self._record_failure(error)
+            raise
+        finally:
+            active_run.reset(token)
+        self.owned.finish("completed", answer=answer)
+        return answer
+
+    def report(self, progress: Progress) -> None:
+        self._progress = progress
+        self._show(progress)
+
+    def should_stop(self) -> bool:
+        if not self._cancelled and time.monotonic() > self._history_read_at + HISTORY_POLL_S:
+            self._cancelled = self.cancelled_in_history()
+            self._history_read_at = time.monotonic()
+        inherited = self.parent is not None and self.parent.should_stop()
+        self._cancelled |= inherited or self.owned.cancel_requested()
+        if self.parent and self._cancelled:  # a study cannot go on without its rung
+            self.parent._cancelled = True
+        return self._cancelled
+
+    def _show(self, progress: Progress) -> None:
+        if progress != self.owned.record.progress:
+            self.owned.update(progress=progress)
+            if self.parent:
+                self.parent._show_nested(progress)
+
+    def _show_nested(self, nested: Progress) -> None:
+        own = self._progress
+        message = f"{own.message}: {nested.message}" if own else nested.message
+        self._show(Progress(message=message, fraction=own.fraction if own else None))
+
+    def _record_failure(self, error: BaseException) -> None:
+        if self._cancelled or isinstance(error, KeyboardInterrupt):
+            self.owned.finish("cancelled")
+        else:
+            self.owned.fail(YeeflowError.wrap(error))

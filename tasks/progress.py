@@ -1,0 +1,41 @@
+"""What a flow or a stage tells the people who watch it."""
+
+import base64
+import re
+from pathlib import Path
+
+from prefect import get_run_logger
+from prefect.artifacts import create_image_artifact, create_markdown_artifact
+from prefect.exceptions import CancelledRun
+
+from yeeflow.results.runs import Progress
+from yeeflow.tasks.active_run import active_run
+
+
+def report(message: str, fraction: float | None = None) -> None:
+    """Set the progress that run_status, MCP clients and the command line show."""
+    if run := active_run.get():
+        run.report(Progress(message=message, fraction=fraction))
+
+
+def raise_if_cancelled() -> None:
+    if (run := active_run.get()) and run.should_stop():
+        raise CancelledRun("The run was cancelled.")
+
+
+def log(text: str) -> None:
+    get_run_logger().info("%s", text)
+
+
+def publish_markdown(key: str, text: str) -> None:
+    create_markdown_artifact(text, key=key)
+
+
+def publish_image(key: str, png_path: Path, description: str) -> None:
+    url = f"data:image/png;base64,{base64.b64encode(Path(png_path).read_bytes()).decode()}"
+    create_image_artifact(url, key=key, description=description)
+
+
+def markdown_text(text: str) -> str:
+    """A user's text, escaped so that it stays text in an artifact."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))

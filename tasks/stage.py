@@ -1,0 +1,64 @@
+"""Turns a plain function into a Prefect task."""
+
+import functools
+from collections import deque
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+from uuid import UUID
+
+from prefect import Task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import TagsContext
+from prefect.exceptions import CancelledRun
+from prefect.states import Cancelled
+
+from yeeflow.tasks.progress import raise_if_cancelled
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+ENGINE_TAG_PREFIX = "yeeflow-engine-"
+# Prefect records tasks after the fact. An engine waits for these before it exits.
+latest_task_runs: deque[UUID] = deque(maxlen=50)
+
+
+def stage(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Each call of the function shows as a task, which a cancel leaves Cancelled, not Failed."""
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        task = Task(
+            _attempt,
+            name=name,
+            task_run_name=name,
+            description=function.__doc__,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+        )
+        task.task_key = name
+
+        @functools.wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            raise_if_cancelled()
+            # Values go round Prefect, which would walk through every vertex of a spec.
+            results: list[R] = []
+            # Each tag on a task costs a call to the server.
+            tags = {
+                t for t in TagsContext.get().current_tags if not t.startswith(ENGINE_TAG_PREFIX)
+            }
+            with TagsContext(current_tags=tags):
+                state = task(lambda: results.append(function(*args, **kwargs)), return_state=True)
+            latest_task_runs.append(cast(UUID, state.state_details.task_run_id))
+            if not state.is_completed():
+                state.result()  # raises what the function raised
+            return results[0]
+
+        return call
+
+    return decorate
+
+
+def _attempt(work: Callable[[], None]) -> Any:
+    try:
+        return work()
+    except CancelledRun as cancel:
+        return Cancelled(message=str(cancel))

@@ -1,0 +1,69 @@
+"""Every tool, as a function that returns a pydantic model. Each is loaded on first use.
+
+`TOOLS` is the one registry. MCP's schemas and docs/tools.md come from it and from the functions'
+signatures and docstrings.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from yeeflow.agent_tools.evidence import convergence_report as convergence_report
+    from yeeflow.agent_tools.evidence import measure as measure
+    from yeeflow.agent_tools.evidence import run_convergence as run_convergence
+    from yeeflow.agent_tools.installation import capabilities as capabilities
+    from yeeflow.agent_tools.results import describe_result as describe_result
+    from yeeflow.agent_tools.results import field_stats as field_stats
+    from yeeflow.agent_tools.results import get_spectrum as get_spectrum
+    from yeeflow.agent_tools.results import list_monitors as list_monitors
+    from yeeflow.agent_tools.results import open_result as open_result
+    from yeeflow.agent_tools.results import result_summary as result_summary
+    from yeeflow.agent_tools.runs import cancel_run as cancel_run
+    from yeeflow.agent_tools.runs import list_runs as list_runs
+    from yeeflow.agent_tools.runs import run_simulation as run_simulation
+    from yeeflow.agent_tools.runs import run_status as run_status
+    from yeeflow.agent_tools.specs import estimate as estimate
+    from yeeflow.agent_tools.specs import get_schema as get_schema
+    from yeeflow.agent_tools.specs import validate_spec as validate_spec
+
+
+class Tool(NamedTuple):
+    name: str
+    category: str
+    module: str
+    read_only: bool = True
+    block_per_item_of: str | None = None  # MCP's text is one block for each item of this key
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool("get_schema", "Specs", "specs"),
+        Tool("capabilities", "Specs", "installation"),
+        Tool("validate_spec", "Specs", "specs"),
+        Tool("estimate", "Specs", "specs"),
+        Tool("run_simulation", "Runs", "runs", read_only=False),
+        Tool("run_status", "Runs", "runs"),
+        Tool("cancel_run", "Runs", "runs", read_only=False),
+        Tool("list_runs", "Runs", "runs"),
+        Tool("result_summary", "Results", "results"),
+        Tool("open_result", "Results", "results"),
+        Tool("describe_result", "Results", "results"),
+        Tool("list_monitors", "Results", "results", block_per_item_of="monitors"),
+        Tool("field_stats", "Results", "results"),
+        Tool("get_spectrum", "Results", "results"),
+        Tool("measure", "Evidence", "evidence"),
+        Tool("run_convergence", "Evidence", "evidence", read_only=False),
+        Tool("convergence_report", "Evidence", "evidence"),
+    )
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in TOOLS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{TOOLS[name].module}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*TOOLS, "TOOLS"]

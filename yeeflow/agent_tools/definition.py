@@ -1,0 +1,73 @@
+"""What a tool's signature and docstring say: its description, schemas and argument checks."""
+
+import difflib
+import functools
+import importlib
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from yeeflow.agent_tools import TOOLS, Tool
+from yeeflow.schemas.issues import YeeflowError
+
+
+class _Untitled(GenerateJsonSchema):
+    """Titles only repeat the keys, and a model pays to read them."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class Definition:
+    def __init__(self, tool: Tool) -> None:
+        self.tool = tool
+        module = importlib.import_module(f"yeeflow.agent_tools.{tool.module}")
+        self._function: Callable[..., BaseModel] = getattr(module, tool.name)
+        self.description = inspect.getdoc(self._function) or ""
+        hints = typing.get_type_hints(self._function, include_extras=True)
+        self.answer: type[BaseModel] = hints["return"]
+        fields: dict[str, Any] = {
+            name: (hints[name], ... if each.default is each.empty else each.default)
+            for name, each in inspect.signature(self._function).parameters.items()
+        }
+        config = ConfigDict(extra="forbid", allow_inf_nan=False)
+        self.arguments: type[BaseModel] = create_model(tool.name, __config__=config, **fields)
+
+    def input_schema(self) -> dict[str, Any]:
+        return self.arguments.model_json_schema(schema_generator=_Untitled)
+
+    def output_schema(self) -> dict[str, Any]:
+        return self.answer.model_json_schema(mode="serialization", schema_generator=_Untitled)
+
+    def call(self, arguments: Mapping[str, Any]) -> BaseModel:
+        try:
+            checked = self.arguments.model_validate(arguments)
+        except ValidationError as error:
+            raise self._refusal(error) from None
+        return self._function(**dict(checked))
+
+    def _refusal(self, error: ValidationError) -> YeeflowError:
+        # A misspelt name also makes the right one missing: the misspelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        name, known = str(first["loc"][0])[:80], list(self.arguments.model_fields)
+        if first["type"] == "extra_forbidden":
+            message = f"{self.tool.name} has no argument {name!r}."
+            fix = f"Its arguments are: {', '.join(known) or 'none'}."
+            if close := difflib.get_close_matches(name, known, 1):
+                fix = f"Did you mean {close[0]!r}? {fix}"
+        elif first["type"] == "missing" and len(first["loc"]) == 1:
+            message, fix = f"{self.tool.name} needs the argument {name!r}.", "Add it."
+        else:
+            place = ".".join(map(str, first["loc"]))[:200]
+            message = f"{place} is {first['input']!r:.200}: {first['msg']}."
+            fix = self.arguments.model_fields[name].description or "Correct it."
+        return YeeflowError("invalid-argument", message, fix, path=name)
+
+
+@functools.cache
+def define(name: str) -> Definition:
+    return Definition(TOOLS[name])

@@ -1,0 +1,5 @@
+import sys
+
+from yeeflow.cli import main
+
+sys.exit(main())

@@ -1,0 +1,129 @@
+"""This process's engine, started on first use. Imports stay light, so that it can start early."""
+
+import atexit
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from typing import Any
+
+from yeeflow.results.user_folder import user_folder
+from yeeflow.schemas.processes import child_environment, send
+
+KEPT_LOGS = 20
+EXIT_PATIENCE_S = 15.0
+
+
+class Engine:
+    def __init__(self, device: str) -> None:
+        self.settings = _settings()
+        self.run_ids: list[str] = []
+        logs = user_folder("logs")
+        logs.mkdir(parents=True, exist_ok=True)
+        for old in sorted(logs.glob("*.log"))[:-KEPT_LOGS]:
+            with contextlib.suppress(OSError):
+                old.unlink()
+        self.log = logs / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "yeeflow.flows.engine", device],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                encoding="utf-8",
+                cwd=logs,  # Prefect obeys a .env or pyproject.toml in its working folder
+                env=child_environment(),
+                start_new_session=True,  # runs outlive us, and Ctrl-C reaches only us
+            )
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any] | None:
+        """The reply, or None if the engine has died."""
+        assert self.process.stdin and self.process.stdout
+        try:
+            send(self.process.stdin, request)
+            reply: dict[str, Any] = json.loads(self.process.stdout.readline())
+        except (OSError, ValueError):
+            return None
+        except BaseException:  # a late reply would answer the next request
+            self.dismiss()
+            raise
+        if "run_id" in reply:
+            self.run_ids.append(reply["run_id"])
+        return reply
+
+    def dismiss(self) -> None:
+        """The engine ends once its runs have."""
+        assert self.process.stdin and self.process.stdout
+        # A forked child may hold the pipe open, so closing it is not enough.
+        with contextlib.suppress(OSError, ValueError), self.process.stdin as requests:
+            requests.write("\n")
+        self.process.stdout.close()
+
+    def usable(self) -> bool:
+        assert self.process.stdin
+        alive = self.process.poll() is None and not self.process.stdin.closed
+        return alive and self.settings == _settings()
+
+
+def _settings() -> dict[str, str]:
+    prefixes = ("YEEFLOW_", "PREFECT_HOME", "HOME", "XDG_DATA_HOME")
+    return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
+
+
+_engines: dict[int, Engine] = {}  # by process id: a forked child needs its own
+_lock = threading.RLock()
+
+
+def warm_up(device: str = "cpu") -> Engine:
+    """Start the engine and a solver in the background, unless they run already."""
+    with _lock:
+        engine = _engines.get(os.getpid())
+        if engine is None or not engine.usable():
+            if engine:
+                engine.dismiss()
+            engine = _engines[os.getpid()] = Engine(device)
+        return engine
+
+
+def ask_engine(request: dict[str, Any], device: str) -> dict[str, Any]:
+    from yeeflow.schemas.issues import YeeflowError
+
+    try:
+        with _lock:
+            # An engine that has only just been killed still looks alive.
+            reply = (engine := warm_up(device)).ask(request)
+            if reply is None:
+                engine.dismiss()
+                reply = (engine := warm_up(device)).ask(request)
+    except OSError as error:
+        fix = "Set YEEFLOW_HOME to a folder that you can write to."
+        raise YeeflowError("solver-not-found", f"Cannot start the engine: {error}.", fix) from None
+    if reply is None:
+        raise YeeflowError("solver-not-found", "The engine did not start.", f"See {engine.log}.")
+    return reply
+
+
+@atexit.register
+def shut_down() -> None:
+    """Let the engine go. If it has no run left, wait until it has saved the history."""
+    engine = _engines.pop(os.getpid(), None)
+    if engine is None:
+        return
+    engine.dismiss()
+    if not engine.run_ids or not _any_running(engine.run_ids):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            engine.process.wait(EXIT_PATIENCE_S)
+
+
+def _any_running(run_ids: list[str]) -> bool:
+    from yeeflow.results.runs import read_run
+    from yeeflow.schemas.issues import YeeflowError
+
+    for run_id in reversed(run_ids):
+        with contextlib.suppress(YeeflowError):
+            if read_run(run_id).status == "running":
+                return True
+    return False
