@@ -85,4 +85,4 @@ def _poles(signal: Complexes) -> Complexes:
     basis = basis[:, : min(int(np.sum(singular > floor)), 2 * rows // 3)]
     poles = np.linalg.eigvals(np.linalg.lstsq(basis[:-1], basis[1:])[0]).astype(complex)
     # A pole that grows e^20-fold over the trace fits noise, and its powers would overflow.
-    return poles[(np.abs(poles) > 1e-6) & (np.abs(poles) < math.exp(20 / len(signal)))]
+    return np.asarray(poles[(abs(poles) > 1e-6) & (abs(poles) < math.exp(20 / len(signal)))])

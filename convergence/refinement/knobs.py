@@ -1,0 +1,34 @@
+"""The numerical choices that a study varies. None of them changes the problem."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+Repairable = Literal["run_time", "layers", "distance"]
+FIRST_LEVEL = 4  # the format's least number of cells on a graded axis
+
+
+@dataclass(frozen=True)
+class Knobs:
+    """Every cell of a base mesh is cut into `level` parts; the others count repairs."""
+
+    level: int = FIRST_LEVEL
+    run_time: int = 0  # doubles the time and tightens the stop rule
+    layers: int = 0  # thickens the absorbing layers
+    distance: int = 0  # moves them outward
+    rounding: int = 0  # changes the time step in its sixth digit, so all rounding is new
+
+    def raised(self, knob: str) -> Self:
+        return replace(self, **{knob: getattr(self, knob) + 1})
+
+    def at(self, level: int) -> Self:
+        return replace(self, level=level)
+
+    @property
+    def name(self) -> str:
+        return f"m{self.level:03}-t{self.run_time}-l{self.layers}-d{self.distance}-r{self.rounding}"
+
+    @classmethod
+    def from_name(cls, name: str) -> Self | None:
+        found = re.fullmatch(r"m(\d{3})-t(\d)-l(\d)-d(\d)-r(\d)", name)
+        return cls(*map(int, found.groups())) if found else None

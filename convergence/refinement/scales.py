@@ -1,0 +1,171 @@
+"""The lengths and times that a spec must resolve: wavelengths, small shapes and narrow gaps."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from yeeflow.schemas.constants import C0, EPS0, UM
+from yeeflow.schemas.grid import AXES, Axis, Grid, sorted_axes
+from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.wire.geometry import Geometry
+from yeeflow.schemas.wire.media import Medium
+
+COARSEST_CELLS_PER_WAVELENGTH = 8
+MAX_INDEX = 12  # past this a medium is a mirror, and its skin depth is left to the finer rungs
+Bounds = list[tuple[float, float]]
+
+
+def band_hz(sim: Simulation) -> list[float]:
+    """The lowest, middle and highest frequency of interest."""
+    freqs = [freq for monitor in sim.frequency_monitors for freq in monitor.freqs_hz]
+    freqs = freqs or [source.source_time.freq0_hz for source in sim.sources]
+    return [min(freqs), (min(freqs) + max(freqs)) / 2, max(freqs)]
+
+
+def bounds_um(shape: Geometry) -> Bounds:
+    if shape.type == "polyslab":
+        along = AXES.index(shape.axis)
+        bounds = [(min(side), max(side)) for side in zip(*shape.vertices_um, strict=True)]
+        bounds.insert(along, shape.slab_bounds_um)
+        return bounds
+    reach = [size / 2 for size in shape.size_um] if shape.type == "box" else [shape.radius_um] * 3
+    if shape.type == "cylinder":
+        reach[AXES.index(shape.axis)] = shape.length_um / 2
+    return [(c - r, c + r) for c, r in zip(shape.center_um, reach, strict=True)]
+
+
+def flat_faces_um(shape: Geometry, axis: int) -> list[float]:
+    """Where the shape has a face normal to the axis."""
+    if shape.type == "box" or (shape.type != "sphere" and shape.axis == AXES[axis]):
+        return list(bounds_um(shape)[axis])
+    if shape.type == "polyslab" and not shape.sidewall_angle:
+        side = sorted_axes(AXES.index(shape.axis)).index(axis)
+        places = [vertex[side] for vertex in shape.vertices_um]
+        return [a for a, b in zip(places, places[1:] + places[:1], strict=True) if a == b]
+    return []
+
+
+def is_curved(shape: Geometry, grid: Grid) -> bool:
+    """Whether some face is normal to no axis."""
+    if shape.type == "box" or sum(axis.n > 1 for axis in grid.axes) < 2:
+        return False
+    if shape.type != "polyslab":
+        return True
+    upright = sum(len(flat_faces_um(shape, a)) for a in sorted_axes(AXES.index(shape.axis)))
+    return upright < len(shape.vertices_um)
+
+
+def has_curved_metal(sim: Simulation) -> bool:
+    grid, band = Grid.of(sim), band_hz(sim)
+    return any(
+        is_curved(part.geometry, grid)
+        and (part.medium.pec or min(permittivity(part.medium, f).real for f in band) < 0)
+        for part in sim.structures
+    )
+
+
+def permittivity(medium: Medium, freq_hz: float) -> complex:
+    """The largest one, where the medium has several."""
+    data = medium.permittivity_data
+    value: complex = max(data.values if data else medium.permittivity_xyz or [medium.permittivity])
+    value += 1j * medium.conductivity_s_per_m / (math.tau * freq_hz * EPS0)
+    for pole in medium.lorentz_poles:
+        f2 = pole.resonance_frequency_hz**2
+        value += pole.delta_eps * f2 / (f2 - freq_hz**2 - 1j * pole.linewidth_hz * freq_hz or 1)
+    for drude in medium.drude:
+        value -= drude.plasma_frequency_hz**2 / (freq_hz**2 + 1j * drude.linewidth_hz * freq_hz)
+    return value
+
+
+def background_wavelength_um(sim: Simulation, freq_hz: float) -> float:
+    return C0 / freq_hz / UM / math.sqrt(sim.background.permittivity)
+
+
+def widest_cell_um(sim: Simulation) -> float:
+    return max(float(axis.widths_um.max()) for axis in _varying(sim).values())
+
+
+def cells_per_wavelength(sim: Simulation) -> float:
+    """The least over the media, each on the widest cell that it touches."""
+    axes, band = _varying(sim), band_hz(sim)
+    counts = [background_wavelength_um(sim, band[-1]) / widest_cell_um(sim)]
+    for part in sim.structures:
+        if not part.medium.pec:
+            wavelength_um = min(C0 / f / UM / _index(part.medium, f) for f in band)
+            bounds = bounds_um(part.geometry)
+            counts.append(wavelength_um / max(_widest_um(a, *bounds[i]) for i, a in axes.items()))
+    return float(min(counts))
+
+
+def coarsening(sim: Simulation) -> float:
+    """How many of the spec's cells one cell of the first rung may span."""
+    limits = [cells_per_wavelength(sim) / COARSEST_CELLS_PER_WAVELENGTH]
+    limits += [max(cells, 1) for cells in _shape_limits(sim)]
+    limits += [max(cells, 0.4) for cells in _gap_limits(sim)]
+    return min(limits)
+
+
+def crossing_time_s(sim: Simulation) -> float:
+    """Long enough for every pulse to end, cross the domain in its slowest medium and return."""
+    pulses = [s.source_time for s in sim.sources if s.source_time.type == "gaussian_pulse"]
+    end_s = max(((p.offset + 6) / (math.tau * p.fwidth_hz) for p in pulses), default=0)
+    axes, freq_hz = _varying(sim), band_hz(sim)[1]
+    path_um = math.hypot(*(a.length_um for a in axes.values())) * sim.background.permittivity**0.5
+    for part in sim.structures:
+        bounds = bounds_um(part.geometry)
+        inside = (min(bounds[i][1] - bounds[i][0], a.length_um) for i, a in axes.items())
+        index = 0 if part.medium.pec else min(permittivity(part.medium, freq_hz).real, 16)
+        path_um = max(path_um, math.hypot(*inside) * max(index, 0) ** 0.5)
+    return float(end_s + 2 * path_um * UM / C0)
+
+
+def _index(medium: Medium, freq_hz: float) -> float:
+    return max(1.0, min(math.sqrt(abs(permittivity(medium, freq_hz))), MAX_INDEX))
+
+
+def _varying(sim: Simulation) -> dict[int, Axis]:
+    axes = Grid.of(sim).axes
+    return {index: axis for index, axis in enumerate(axes) if axis.n > 1} or {0: axes[0]}
+
+
+def _widest_um(axis: Axis, low_um: float, high_um: float) -> float:
+    first, last = np.clip(np.searchsorted(axis.nodes_um, [low_um, high_um]) - 1, 0, axis.n - 1)
+    return float(axis.widths_um[first : last + 1].max())
+
+
+def _shape_limits(sim: Simulation) -> Iterator[float]:
+    """A cell is no thicker than a slab, and a fifth of a radius."""
+    for part in sim.structures:
+        shape, bounds = part.geometry, bounds_um(part.geometry)
+        for index, axis in _varying(sim).items():
+            low, high = bounds[index]
+            if high <= 0 or low >= axis.length_um:
+                continue
+            size_um = high - low
+            if not flat_faces_um(shape, index):
+                size_um /= 10
+                if shape.type == "cylinder":
+                    size_um = min(size_um, (shape.radius_um - shape.inner_radius_um) / 2)
+            yield size_um / _widest_um(axis, low, high)
+
+
+def _gap_limits(sim: Simulation) -> Iterator[float]:
+    """Sources spread over a few cells, and must not reach a flux plane or cut a structure."""
+    for index, axis in _varying(sim).items():
+        planes = [m.position_um for m in sim.monitors if m.type == "flux" and m.axis == axis.name]
+        faces = [face for part in sim.structures for face in bounds_um(part.geometry)[index]]
+        for source in sim.sources:
+            if source.type == "point_dipole":
+                places, obstacles = [source.center_um[index]], [(planes, 3.0)]
+            elif source.type == "tfsf_box":
+                centre, half = source.center_um[index], source.size_um[index] / 2
+                places, obstacles = [centre - half, centre + half], [(planes, 2.0), (faces, 1.6)]
+            else:
+                places = [source.position_um] * (source.axis == axis.name)
+                obstacles = [(planes, 2.0), (faces, 1.6)]
+            for place in places:
+                for others, cells in obstacles:
+                    for other in others:
+                        width_um = _widest_um(axis, min(place, other), max(place, other))
+                        yield abs(place - other) / width_um / cells

@@ -1,0 +1,141 @@
+"""A study's folder: its finest rung's Result, convergence.json, and every run under rungs/."""
+
+import contextlib
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from yeeflow.convergence.evidence import Evidence, RunRecord
+from yeeflow.convergence.refinement.knobs import Knobs
+from yeeflow.convergence.request import Study
+from yeeflow.photonics.metrics.base import Metric
+from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, EVIDENCE_FILE, SIM_FILE, claim_folder
+from yeeflow.results.manifest import file_inside
+from yeeflow.results.result import open_result
+from yeeflow.results.reuse import solve_key
+from yeeflow.results.user_folder import publish_text
+from yeeflow.schemas.canonical import digest
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.wire import Simulation
+
+RUNS_FOLDER = "rungs"
+SUBJECT_FILE = "study.json"  # says whose runs these are, from before the first one starts
+MAX_EVIDENCE_BYTES = 2**27
+
+
+def claim_study(folder: Path, spec_sha256: str, metric: Metric) -> None:
+    """Take an empty folder, or one that holds a study of the same spec and metric."""
+    subject = {"spec_sha256": spec_sha256, "metric": metric.model_dump(mode="json")}
+    text = json.dumps(subject, indent=2, sort_keys=True) + "\n"
+    claim_folder(folder, study=True)
+    runs = folder / RUNS_FOLDER
+    path = runs / SUBJECT_FILE
+    if path.is_file() and path.read_bytes() == text.encode():
+        return
+    if runs.exists() and (not runs.is_dir() or any(runs.iterdir())):
+        message = f"{folder} holds a study of another spec or metric; nothing was changed."
+        fix = "Choose a new folder. Runs that the two studies share are not solved again."
+        raise YeeflowError("output-dir-in-use", message, fix)
+    publish_text(path, text)
+
+
+def run_folder(folder: Path, knobs: Knobs, run: str, sim: Simulation) -> Path:
+    """The digest in its name keeps apart the runs of a builder that was edited."""
+    return folder / RUNS_FOLDER / f"{knobs.name}_{run}_{digest(sim)[:8]}"
+
+
+def note_run(folder: Path, place: Path, device: str, flow_run_id: str | None) -> RunRecord:
+    """Record a finished run, so that a later study in this folder can take it up."""
+    record = RunRecord(
+        folder=place.relative_to(folder).as_posix(),
+        input_sha256=_sha256(place / SIM_FILE),
+        data_sha256=_sha256(place / DATA_FILE),
+        flow_run_id=flow_run_id,
+    )
+    publish_text(_note_path(place, device), record.model_dump_json())
+    return record
+
+
+def earlier_runs(folder: Path, study: Study, device: str) -> dict[Knobs, dict[str, RunRecord]]:
+    """The unchanged runs of this study that the folder holds already."""
+    names = {path.name.split("_")[0] for path in (folder / RUNS_FOLDER).iterdir()}
+    found = {}
+    for knobs in filter(None, map(Knobs.from_name, sorted(names))):
+        with contextlib.suppress(OSError, ValidationError, YeeflowError):
+            records = {
+                run: RunRecord.model_validate_json(
+                    _note_path(run_folder(folder, knobs, run, sim), device).read_bytes()
+                )
+                for run, sim in study.metric.runs(study.ladder(knobs).sim).items()
+            }
+            whole = (open_result(folder / record.folder) for record in records.values())
+            if all(whole) and not any(_changed_file(folder, r.folder, r) for r in records.values()):
+                found[knobs] = records
+    return found
+
+
+def _note_path(place: Path, device: str) -> Path:
+    """Another device or release of the solver must solve the run again."""
+    return place / CONTROL_FOLDER / f"rung-{solve_key('', device)[:16]}.json"
+
+
+def write_evidence(folder: Path, evidence: Evidence) -> None:
+    text = evidence.model_dump_json(indent=2, exclude={"output_dir"})
+    publish_text(folder / EVIDENCE_FILE, text + "\n")
+
+
+def read_document(folder: Path) -> Any:
+    """convergence.json as it stands, with NaN as None. Raises OSError or ValueError."""
+    path = file_inside(folder.resolve(), EVIDENCE_FILE)
+    if path.stat().st_size > MAX_EVIDENCE_BYTES:
+        raise ValueError(f"it is over {MAX_EVIDENCE_BYTES} bytes")
+    try:
+        return json.loads(path.read_bytes(), parse_constant=lambda _: None)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def read_evidence(folder: Path) -> Evidence:
+    try:
+        evidence = Evidence.model_validate(read_document(folder))
+        return evidence.model_copy(update={"output_dir": str(folder)})
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        reason = f"it is not in this release's format ({place}: {first['msg']})"
+    except (OSError, ValueError) as error:
+        reason = str(error)
+    message = f"Cannot read the {EVIDENCE_FILE} of {folder}: {reason[:300]}."
+    raise YeeflowError("result-unreadable", message, "Run the study again, or check the path.")
+
+
+def binding_problems(folder: Path, evidence: Evidence) -> list[str]:
+    """Why the evidence is not about the files that lie beside it; empty if it is."""
+    folder, problems = folder.resolve(), []
+    if evidence.ladder and (name := _changed_file(folder, ".", evidence.ladder[-1])):
+        problems.append(
+            f"The evidence belongs to another scene: the folder's {name} is not its finest rung's."
+        )
+    for trial in (*evidence.ladder, *evidence.probes):
+        for run in (trial, *trial.other_runs.values()):
+            if name := _changed_file(folder, run.folder, run):
+                problems.append(f"{run.folder[:100]}/{name} has changed or is missing.")
+    return problems
+
+
+def _changed_file(folder: Path, place: str, run: RunRecord) -> str | None:
+    for name, sha256 in ((SIM_FILE, run.input_sha256), (DATA_FILE, run.data_sha256)):
+        try:
+            if _sha256(file_inside(folder, f"{place}/{name}")) != sha256:
+                return name
+        except (OSError, ValueError):
+            return name
+    return None
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

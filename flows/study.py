@@ -1,0 +1,107 @@
+"""The convergence study: a loop of plan, solve and measure."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from prefect.runtime import flow_run
+
+from yeeflow.convergence.evidence import RunRecord, answer_of
+from yeeflow.convergence.planner import Budget, History, NextRun, StopReason, Verdict
+from yeeflow.convergence.refinement.builders import Builder
+from yeeflow.convergence.refinement.knobs import Knobs
+from yeeflow.convergence.request import DEFAULT_BUDGET_S, Study
+from yeeflow.convergence.study_folder import claim_study, earlier_runs, note_run, run_folder
+from yeeflow.flows.run_flow import run_flow
+from yeeflow.flows.simulation import simulation_flow
+from yeeflow.photonics.metrics.loading import MetricLike
+from yeeflow.results.folder import claim_folder
+from yeeflow.results.room import machine_memory_bytes
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.spec import Spec
+from yeeflow.tasks import study as stages
+from yeeflow.tasks.active_run import Answer
+from yeeflow.tasks.progress import report
+from yeeflow.tasks.simulation import Diverged
+
+CLOSING_S = 2.0  # kept back for the evidence and its pictures
+MEMORY_SHARE = 0.8
+# A run that fails in one of these ways ends the study with a verdict, not an error.
+_STOPS: dict[str, StopReason] = {
+    "out-of-time": "budget",
+    "insufficient-memory": "budget",
+    "insufficient-disk": "budget",
+    "spec-rejected": "exhausted",
+    "cannot-refine": "exhausted",
+}
+
+
+def _claim(folder: Path, arguments: dict[str, Any]) -> None:
+    claim_folder(folder, study=True)
+
+
+@run_flow("convergence study", _claim)
+def study_flow(
+    spec: Spec | Builder,
+    metric: MetricLike,
+    output_dir: str,
+    atol: float | None = None,
+    rtol: float | None = None,
+    budget_s: float = DEFAULT_BUDGET_S,
+    device: str = "cpu",
+    coarsest_dl_um: float | None = None,
+) -> Answer:
+    """Refine a spec until the metric's uncertainty is within atol + rtol·|value|."""
+    started = time.monotonic()
+    folder = Path(output_dir).expanduser().resolve()
+    study = stages.check_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
+    claim_study(folder, study.spec_sha256, study.metric)
+
+    def left() -> Budget:
+        seconds = max(budget_s - CLOSING_S, 0.8 * budget_s) - (time.monotonic() - started)
+        return Budget(seconds, MEMORY_SHARE * machine_memory_bytes())
+
+    history, runs = History(study.metric, study.tolerance), earlier_runs(folder, study, device)
+    for knobs in runs:
+        history = _with_trial(history, study, knobs, folder, runs[knobs])
+    step = stages.plan_next_run(history, left())
+    while isinstance(step, NextRun):
+        report(step.purpose, min((time.monotonic() - started) / budget_s, 1))
+        try:
+            runs[step.knobs] = _solve(study, step.knobs, folder, device, left().seconds)
+        except YeeflowError as error:
+            step = _stopped_by(error, history, left())
+        else:
+            history = _with_trial(history, study, step.knobs, folder, runs[step.knobs])
+            step = stages.plan_next_run(history, left())
+
+    seconds = time.monotonic() - started
+    evidence = stages.gather_evidence(history, step, runs, study.spec_sha256, seconds, flow_run.id)
+    return answer_of(evidence, folder, stages.publish_evidence(evidence, folder))
+
+
+def _solve(
+    study: Study, knobs: Knobs, folder: Path, device: str, seconds: float
+) -> dict[str, RunRecord]:
+    deadline, records = time.monotonic() + seconds, {}
+    for name, sim in study.metric.runs(study.ladder(knobs).sim).items():
+        place = run_folder(folder, knobs, name, sim)
+        answer = simulation_flow(sim, str(place), device, deadline_s=deadline - time.monotonic())
+        records[name] = note_run(folder, place, device, answer["flow_run_id"])
+    return records
+
+
+def _with_trial(
+    history: History, study: Study, knobs: Knobs, folder: Path, runs: dict[str, RunRecord]
+) -> History:
+    folders = {name: folder / run.folder for name, run in runs.items()}
+    trial = stages.measure_trial(study.metric, knobs, folders, study.ladder(knobs).shift_um)
+    return replace(history, trials=(*history.trials, trial))
+
+
+def _stopped_by(error: YeeflowError, history: History, budget: Budget) -> Verdict:
+    reason = "diverged" if isinstance(error, Diverged) else _STOPS.get(error.issue.id)
+    if reason is None:
+        raise error
+    return stages.stop_short(history, budget, reason, f"{error.issue.message} {error.issue.fix}")

@@ -1,0 +1,135 @@
+"""The `flux` metric: a weighted sum of flux spectra, in watts or normalised."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, find_monitor
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.wire.base import Float, Positive
+from yeeflow.schemas.wire.monitors import PowerMonitor
+
+if TYPE_CHECKING:
+    from yeeflow.results.result import Result
+
+BACKGROUND_RUN = "background"
+FREQUENCY_MATCH = 1e-3  # relative: lets 193.4 THz stand for 193.414 THz
+_UNITS = {"none": "W", "incident": "1", "intensity": "um^2", "background": "1"}
+# normalize -> the Result's variable, and the sources that define it
+_DIVISORS = {
+    "incident": ("launched", ("plane_wave", "mode_source")),
+    "intensity": ("intensity", ("plane_wave", "tfsf_box")),
+}
+
+
+class FluxMetric(Metric):
+    """Σ weight × flux over monitors. Flux counts toward +axis, so a reflection has weight -1."""
+
+    kind: Literal["flux"] = "flux"
+    terms: Annotated[dict[str, Float], Field(min_length=1, description="Monitor name to weight.")]
+    normalize: Literal["none", "incident", "intensity", "background"] = Field(
+        default="none",
+        description="none: watts. incident: a fraction of the launched power. intensity: a "
+        "cross-section in µm². background: the ratio to the same run without structures.",
+    )
+    freq_hz: Positive | None = Field(default=None, description="Picks one monitor frequency.")
+
+    @property
+    def label(self) -> str:
+        signed = " ".join(f"{weight:+g}·{name}" for name, weight in self.terms.items())
+        total = signed.replace("+1·", "+").replace("-1·", "-").removeprefix("+")
+        per = "" if self.normalize == "none" else f" / {self.normalize}"
+        return f"flux({total}){per}" + (
+            f" at {self.freq_hz / 1e12:.6g} THz" if self.freq_hz else ""
+        )
+
+    @property
+    def spectral(self) -> bool:
+        return True
+
+    @property
+    def follows_source_strength(self) -> bool:
+        return self.normalize == "none"
+
+    @property
+    def follows_thickness(self) -> bool:
+        return self.normalize in ("none", "intensity")
+
+    def check(self, sim: Simulation) -> None:
+        self._frequencies(sim)
+        if self.normalize in _DIVISORS:
+            kinds = _DIVISORS[self.normalize][1]
+            if not any(source.type in kinds and source.amplitude for source in sim.sources):
+                raise self._no_divisor(f"the spec has no {' or '.join(kinds)} source")
+
+    def runs(self, sim: Simulation) -> dict[str, Simulation]:
+        if self.normalize != "background":
+            return {MAIN_RUN: sim}
+        return {MAIN_RUN: sim, BACKGROUND_RUN: sim.model_copy(update={"structures": ()})}
+
+    def reduce(self, results: Mapping[str, Result]) -> Measurement:
+        main = results[MAIN_RUN]
+        self.check(main.simulation)
+        freqs_hz = self._frequencies(main.simulation)
+        total = self._terms(main, freqs_hz).sum(axis=0)
+        if self.normalize == "background":
+            terms = self._terms(results[BACKGROUND_RUN], freqs_hz)
+            # A closed box nets only rounding, and a monitor behind a one-way source only leakage.
+            launched = _spectrum(main, next(iter(self.terms)), "launched", freqs_hz)
+            scale = np.abs(terms).sum(axis=0) if launched is None else np.abs(launched)
+            if (np.abs(terms.sum(axis=0)) <= 1e-4 * scale).any():
+                raise self._no_divisor("no net power crosses these monitors without structures")
+            total = total / terms.sum(axis=0)
+        elif self.normalize in _DIVISORS:
+            variable = _DIVISORS[self.normalize][0]
+            divisor = _spectrum(main, next(iter(self.terms)), variable, freqs_hz)
+            if divisor is None or not (np.abs(divisor) > 0).all():
+                raise self._no_divisor(f"the result has no {variable} spectrum above zero")
+            total = total / np.abs(divisor)
+        scalar, unit = self.freq_hz is not None, _UNITS[self.normalize]
+        return Measurement(tuple(total.tolist()), scalar, unit, tuple(freqs_hz))
+
+    def _terms(self, result: Result, freqs_hz: list[float]) -> Floats:
+        spectra = np.array([_spectrum(result, name, "flux", freqs_hz) for name in self.terms])
+        return np.asarray(spectra * np.array([*self.terms.values()])[:, None])
+
+    def _frequencies(self, sim: Simulation) -> list[float]:
+        lists = [
+            set(find_monitor(sim, name, PowerMonitor, "metric.terms").freqs_hz)
+            for name in self.terms
+        ]
+        shared = sorted(set.intersection(*lists))
+        if not shared or (self.freq_hz is None and any(len(own) > len(shared) for own in lists)):
+            message = f"The monitors {list(self.terms)} record different frequencies."
+            fix = "Give them the same freqs_hz."
+            raise YeeflowError("metric-unsupported", message, fix, path="metric.terms")
+        if (wanted := self.freq_hz) is None:
+            return shared
+        nearest = min(shared, key=lambda freq: abs(freq - wanted))
+        if abs(nearest - wanted) > FREQUENCY_MATCH * wanted:
+            message = f"metric.freq_hz is {wanted:.6g}, which the monitors do not record."
+            fix = f"Add it to their freqs_hz, or use the nearest, {nearest:.9g}."
+            raise YeeflowError("metric-unsupported", message, fix, path="metric.freq_hz")
+        return [nearest]
+
+    def _no_divisor(self, reason: str) -> YeeflowError:
+        message = f"metric.normalize is {self.normalize!r}, but {reason}."
+        fix = (
+            'Use "incident" with a plane_wave or mode_source, "intensity" with a tfsf_box, '
+            'and "background" or "none" with dipoles.'
+        )
+        return YeeflowError("metric-unsupported", message, fix, path="metric.normalize")
+
+
+def _spectrum(result: Result, monitor: str, variable: str, freqs_hz: list[float]) -> Floats | None:
+    values = result.read_optional(monitor, variable)
+    if values is None:
+        return None
+    by_frequency = dict(zip(result.entry(monitor).freqs_hz, values, strict=True))
+    return np.array([by_frequency[freq] for freq in freqs_hz], dtype=float)

@@ -1,0 +1,35 @@
+"""From what a user hands over to a Metric. A new kind of metric joins the union here."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from yeeflow.photonics.metrics.base import Metric
+from yeeflow.photonics.metrics.flux import FluxMetric
+from yeeflow.photonics.metrics.function import FunctionMetric
+from yeeflow.photonics.metrics.resonance import ResonanceMetric
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.spec import parse
+
+DeclaredMetric = Annotated[FluxMetric | ResonanceMetric, Field(discriminator="kind")]
+MetricLike = Metric | Mapping[str, Any] | str | Callable[[Any], Any]
+
+
+def load_metric(metric: MetricLike) -> Metric:
+    """Read a model, an object, JSON text, the path of a .json file, or a function of a Result."""
+    if isinstance(metric, Metric):
+        return metric
+    if callable(metric):
+        name = getattr(metric, "__name__", type(metric).__name__)
+        return FunctionMetric(name=name, function=metric)
+    try:
+        return TypeAdapter(DeclaredMetric).validate_python(parse(metric))
+    except YeeflowError as error:
+        message = f"The metric is not a JSON object. {error.issues[0].message}"
+        raise YeeflowError("metric-invalid", message, path="metric") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        path = ".".join(["metric", *map(str, first["loc"][1:] or ["kind"])])[:200]
+        message = f"{path}: {first['msg'][:300]}."
+        raise YeeflowError("metric-invalid", message, path=path) from None

@@ -1,0 +1,132 @@
+"""Tools that turn results into numbers, and numbers into evidence."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from yeeflow.agent_tools import selection
+from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, WaitSeconds
+from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
+from yeeflow.agent_tools.selection import ResultDir
+from yeeflow.agent_tools.specs import SpecArgument
+from yeeflow.convergence.evidence import CostToReach, Numbers
+from yeeflow.convergence.report import ConvergenceReport, evidence_for, report_on
+from yeeflow.convergence.request import DEFAULT_BUDGET_S
+from yeeflow.engine.simulation import start_simulation
+from yeeflow.engine.study import start_study
+from yeeflow.engine.waiting import folder_for, raise_if_failed, wait_for
+from yeeflow.photonics.metrics.base import MAIN_RUN
+from yeeflow.photonics.metrics.loading import DeclaredMetric, load_metric
+from yeeflow.results.folder import EVIDENCE_FILE
+from yeeflow.results.result import Result
+from yeeflow.results.user_folder import user_folder
+from yeeflow.schemas.canonical import digest
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.spec import load_simulation
+
+MetricArgument = Annotated[
+    DeclaredMetric | dict[str, Any] | str,
+    Field(description='Such as {"kind": "flux", "terms": {"T": 1}, "normalize": "incident"}.'),
+]
+
+
+class Measured(BaseModel):
+    """For a spectrum, `value` runs along `freqs_hz`."""
+
+    value: Numbers
+    unit: str | None
+    freqs_hz: list[float] | None
+    metric_name: str
+    has_evidence: bool
+    interpretation: str
+
+
+class StudyAnswer(RunAnswer):
+    verdict: str | None = None
+    converged: bool | None = None
+    value: Numbers | None = None
+    uncertainty: Numbers | None = None
+    unit: str | None = None
+    freqs_hz: list[float] | None = None
+    order: float | None = None
+    budget: dict[str, float] | None = None
+    repairs: list[str] | None = None
+    stop_reason: str | None = None
+    to_reach: CostToReach | None = None
+    sentence: str | None = None
+    interpretation: str | None = None
+    files: list[str] | None = None
+
+
+def measure(
+    metric: MetricArgument,
+    result_dir: ResultDir = None,
+    device: Device = "cpu",
+    wait_s: WaitSeconds = DEFAULT_WAIT_S,
+) -> Measured:
+    """A number or a spectrum from one result, with no error bar: run_convergence gives that.
+
+    normalize "background" first solves the same spec without its structures, on `device`.
+    """
+    wanted, result = load_metric(metric), selection.current(result_dir)
+    if result.contents.run.aborted:
+        raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
+    wanted.check(result.simulation)
+    results = {MAIN_RUN: result}
+    for name, sim in wanted.runs(result.simulation).items():
+        if name != MAIN_RUN:
+            folder = user_folder("references", digest(sim)[:24])
+            record = wait_for(start_simulation(sim, folder, device, True), wait_s)
+            raise_if_failed(record)
+            if record.status != "completed":
+                message = f"The {name} run {record.run_id} is {record.status}."
+                raise YeeflowError("out-of-time", message, "Call measure again to wait for it.")
+            results[name] = Result(folder)
+    measured = wanted.finite(wanted.reduce(results))
+    has_evidence, words = evidence_for(result, wanted)
+    return Measured(
+        value=measured.value,
+        unit=measured.unit,
+        freqs_hz=list(measured.freqs_hz) if measured.freqs_hz else None,
+        metric_name=wanted.label,
+        has_evidence=has_evidence,
+        interpretation=" ".join(filter(None, (wanted.remark(measured), words))),
+    )
+
+
+def run_convergence(
+    spec: SpecArgument,
+    metric: MetricArgument,
+    atol: Annotated[float | None, Field(description="In the metric's unit.")] = None,
+    rtol: Annotated[float | None, Field(description="With neither tolerance, 0.01.")] = None,
+    budget_s: Annotated[float, Field(description="Wall time for the study.")] = DEFAULT_BUDGET_S,
+    output_dir: OutputDir = None,
+    device: Device = "cpu",
+    wait_s: WaitSeconds = DEFAULT_WAIT_S,
+) -> StudyAnswer:
+    """Give a metric's value ± uncertainty (95%), or say that it cannot be had within budget_s.
+
+    Refines the mesh, and repairs the run time and the absorbing layers, until uncertainty ≤
+    atol + rtol·|value| at every frequency. Quote `sentence`. If the status is still `running`
+    after wait_s, call run_status. Calling again with the same output_dir carries the study on.
+    """
+    run_id = start_study(spec, metric, atol, rtol, budget_s, output_dir, device)
+    return wait_for_new(StudyAnswer, run_id, wait_s)
+
+
+def convergence_report(
+    result_dir: ResultDir = None,
+    spec: Annotated[
+        str | Path | dict[str, Any] | None, Field(description="A spec that the study should be of.")
+    ] = None,
+) -> ConvergenceReport:
+    """The convergence study beside a result: verdict, value, uncertainty and ladder.
+
+    `bound` is false if the evidence belongs to another scene or its runs have changed.
+    """
+    folder = folder_for(result_dir, "") if result_dir else None
+    if not (folder and os.path.isfile(folder / EVIDENCE_FILE)):  # noqa: PTH113 (it never raises)
+        folder = selection.current(result_dir).folder
+    return report_on(folder, None if spec is None else digest(load_simulation(spec)))

@@ -1,0 +1,38 @@
+"""Checks a study's request, so that bad input is refused at once, and starts its flow."""
+
+from yeeflow.convergence.refinement.builders import Builder
+from yeeflow.convergence.request import checked_study
+from yeeflow.convergence.study_folder import claim_study
+from yeeflow.engine.waiting import Folder, folder_for, start_run
+from yeeflow.photonics.metrics.loading import MetricLike
+from yeeflow.schemas.checks.stages import device_issues
+from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.spec import Spec
+
+
+def start_study(
+    spec: Spec | Builder,
+    metric: MetricLike,
+    atol: float | None,
+    rtol: float | None,
+    budget_s: float,
+    output_dir: Folder | None,
+    device: str,
+    coarsest_dl_um: float | None = None,
+) -> str:
+    if errors := errors_in(device_issues(device)):
+        raise YeeflowError.of(*errors)
+    study = checked_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
+    folder = folder_for(output_dir, "study")
+    claim_study(folder, study.spec_sha256, study.metric)
+    return start_run(
+        "study_flow",
+        folder,
+        spec=study.subject,
+        metric=study.metric,
+        atol=atol,
+        rtol=rtol,
+        budget_s=budget_s,
+        device=device,
+        coarsest_dl_um=coarsest_dl_um,
+    )
