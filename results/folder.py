@@ -16,7 +16,7 @@ MANIFEST_FILE = "manifest.json"
 EVIDENCE_FILE = "convergence.json"
 CONTROL_FOLDER = ".yeeflow"  # everything of ours that is not a result
 
-_IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini"}
+_IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini", "solver-events.jsonl"}
 _RESULT_FILES = {SIM_FILE, DATA_FILE, MANIFEST_FILE, "scene.json"}
 _STUDY_FILES = ("rungs", EVIDENCE_FILE, "convergence*.png", "convergence*.svg")
 _PUBLISHING = "publishing"  # present while a result's files are being moved into place

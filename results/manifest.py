@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import to_json
 
 from yeeflow.results.folder import MANIFEST_FILE
 from yeeflow.schemas.arrays import Floats
@@ -135,7 +136,8 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], Manifest]:
     try:
         path = file_inside(folder, MANIFEST_FILE)
         require(path.stat().st_size <= MAX_MANIFEST_BYTES, "it is too large")
-        document = json.loads(path.read_bytes(), parse_constant=lambda _: None)
+        # Writing it again refuses what no answer could carry, such as broken Unicode.
+        document = json.loads(to_json(json.loads(path.read_bytes()), inf_nan_mode="null"))
         return document, Manifest.model_validate(document)
     except OSError as error:
         raise unreadable(folder, f"{error}, so no run has finished there") from None

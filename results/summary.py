@@ -102,7 +102,7 @@ def _interpretation(counts: Counts, status: GeometryStatus, has_evidence: bool) 
     if status not in ("matched", "unverified"):
         sentences.append(f"What was solved is unknown: the state of sim.json is {status}.")
     sentences.append(
-        "Only the metric of its study has convergence evidence: convergence_report gives the verdict."
+        "Only its study's metric has convergence evidence: convergence_report has the verdict."
         if has_evidence
         else "Its numbers come from one mesh, with no convergence evidence behind them, so their "
         "error is unknown; run_convergence gives an error bar."

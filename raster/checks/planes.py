@@ -78,6 +78,10 @@ def _profile_size(place: str, source: ModeSource, grid: Grid) -> Iterator[Issue]
 def _angle(
     place: str, wave: PlaneWave, index: float, sim: Simulation, grid: Grid
 ) -> Iterator[Issue]:
+    if abs(wave.angle_theta or 0.0) >= math.pi / 2:
+        problem = f"is {wave.angle_theta}, not below π/2 in size"
+        yield refusal(f"{place}.angle_theta", problem, "Give the angle in radians.")
+        return
     across = cyclic_axes(AXES.index(wave.axis))
     k_per_um = math.tau * index * wave.source_time.freq0_hz / C0 * UM
     given = [axis.bloch_k_per_um for axis in grid.axes]

@@ -69,7 +69,7 @@ def _digest(scene_text: str, source: ModeSource) -> str:
 
 def _window_cells(port: ModePort) -> int:
     counts = (min(size / port.dl_um, MAX_PORT_SAMPLES) for size in port.size_um)
-    return math.prod(max(3, math.ceil(count - 1e-9)) for count in counts)
+    return math.prod(max(3, round(count) + 1) for count in counts)
 
 
 def _port_problems(sim: Simulation) -> Iterator[str]:

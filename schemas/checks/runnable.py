@@ -106,15 +106,17 @@ def _groups(sim: Simulation, grid: Grid) -> Iterator[range]:
 
 
 def _sheet_length(sim: Simulation, grid: Grid, start: int, a: int) -> int:
-    """How many dipoles in a row, from `start` on, lie near its plane across axis `a`."""
+    """How many dipoles in a row, from `start` on, lie in one thin slab across axis `a`."""
     first, axis = sim.sources[start], grid.axes[a]
-    if not isinstance(first, PointDipole):
+    if not isinstance(first, PointDipole) or axis.n == 1:
         return 0
-    plane_um = first.center_um[a]
-    cell = axis.snap(plane_um) if axis.graded else 0
-    reach_um = SHEET_THICKNESS_CELLS * (axis.node_um(cell + 1) - axis.node_um(cell))
+    low_um = high_um = first.center_um[a]
+    cell_um = axis.widths_um[axis.snap(low_um, 0.5)] if axis.graded else axis.dl_um
     for i in range(start, len(sim.sources)):
         source = sim.sources[i]
-        if source.type != "point_dipole" or abs(source.center_um[a] - plane_um) > reach_um:
+        if source.type != "point_dipole":
+            return i - start
+        low_um, high_um = min(low_um, source.center_um[a]), max(high_um, source.center_um[a])
+        if high_um - low_um > SHEET_THICKNESS_CELLS * cell_um:
             return i - start
     return len(sim.sources) - start

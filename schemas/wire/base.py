@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from yeeflow.schemas.limits import INT32_MAX, MAX_FREQUENCIES
 
@@ -57,8 +57,8 @@ NonNegative = Annotated[Float, Field(ge=0)]
 AtLeastOne = Annotated[Float, Field(ge=1)]
 Text = Annotated[str, Field(strict=True, min_length=1)]
 
-Pair = Annotated[tuple[T, T], Field()]
-Triple = Annotated[tuple[T, T, T], Field()]
+Pair = tuple[T, T]
+Triple = tuple[T, T, T]
 # One bad entry is enough to report in an array that may hold millions.
 Array = Annotated[tuple[T, ...], Field(fail_fast=True)]
 
@@ -69,6 +69,4 @@ ModeFamily = Literal["TE", "TM"]
 ModeIndex = Annotated[Int, Field(ge=0, le=31)]
 ModeCount = Annotated[Int, Field(ge=1, le=32)]
 Supersample = Annotated[Int, Field(ge=1, le=16)]
-Band = Annotated[
-    Array[Positive], Field(min_length=2, max_length=MAX_FREQUENCIES), AfterValidator(ascending)
-]
+Band = Annotated[Array[Positive], Field(min_length=2, max_length=MAX_FREQUENCIES)]

@@ -104,7 +104,7 @@ class ModePort(WireModel):
     dl_um: Positive
     supersample: Supersample = 8
     num_modes: ModeCount | None = None
-    modes: Annotated[Array[PortMode], Field(min_length=1)]
+    modes: Annotated[Array[PortMode], Field(min_length=1), AfterValidator(distinct)]
     source_index: Index | None = None
     thickness_axis: AxisName | None = None
 
@@ -119,7 +119,6 @@ class ModePort(WireModel):
 
     @model_validator(mode="after")
     def _check_modes(self) -> Self:
-        distinct(self.modes)
         require(
             self.trials_needed <= self.trials,
             f"modes needs {self.trials_needed} trial modes, but num_modes allows {self.trials}",

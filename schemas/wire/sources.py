@@ -24,6 +24,7 @@ from yeeflow.schemas.wire.base import (
     Text,
     Triple,
     WireModel,
+    ascending,
     require,
     together,
 )
@@ -74,7 +75,7 @@ class PlaneWave(WireModel):
     polarization: Polarization
     amplitude: Float = 1.0
     source_time: SourceTime
-    angle_theta: Annotated[Float, Field(gt=-math.pi / 2, lt=math.pi / 2)] | None = None
+    angle_theta: Float | None = None
     angle_phi: Float | None = None
 
     @property
@@ -195,6 +196,7 @@ class ModeSource(WireModel):
         )
 
     def _check_lengths(self) -> None:
+        ascending(self.freqs_hz or ())
         cells, bands = self.nu * self.nv, len(self.freqs_hz or ())
         for key, value in self:
             if value is not None and key.endswith("_by_freq"):

@@ -12,6 +12,7 @@ from yeeflow.schemas.wire.base import (
     NonNegative,
     Positive,
     WireModel,
+    ascending,
     require,
     together,
 )
@@ -34,6 +35,7 @@ class GaussianPulse(WireModel):
     @model_validator(mode="after")
     def _check_carrier(self) -> Self:
         together(self, "band_freqs_hz", "carrier_index")
+        ascending(self.band_freqs_hz or ())
         if self.band_freqs_hz and self.carrier_index:
             require(
                 self.carrier_index < len(self.band_freqs_hz),
