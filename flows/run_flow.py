@@ -12,6 +12,7 @@ from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.context import FlowRunContext
 from prefect.exceptions import CancelledRun, PrefectException
+from prefect.runtime import flow_run
 from prefect.states import Cancelled
 
 from yeeflow.results.folder import CONTROL_FOLDER
@@ -58,7 +59,7 @@ def run_flow(
         return _FolderFlow(
             body,
             name=name,
-            flow_run_name=cast(Any, _run_name),
+            flow_run_name=_run_name,
             validate_parameters=False,  # the stages do, with coded issues
             persist_result=False,
         )
@@ -66,8 +67,8 @@ def run_flow(
     return decorate
 
 
-def _run_name(parameters: dict[str, Any]) -> str:
-    return "/".join(Path(parameters["output_dir"]).parts[-2:])
+def _run_name() -> str:
+    return "/".join(Path(flow_run.parameters["output_dir"]).parts[-2:])
 
 
 def _in_folder(folder: Path, flow: str, work: Callable[[], Answer]) -> Answer:

@@ -16,7 +16,7 @@ from prefect.server.database import provide_database_interface
 from prefect.server.events.services.event_persister import EventPersister
 from prefect.server.exceptions import ObjectNotFoundError
 from prefect.server.services.task_run_recorder import TaskRunRecorder
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from yeeflow.flows.engine.database import is_current, setup_lock, wanted_home
 
@@ -56,7 +56,7 @@ class ApiServer:
 
 def _app() -> FastAPI:
     handlers = {
-        Exception: _retry_soon,
+        DBAPIError: _retry_soon,
         IntegrityError: prefect_server.integrity_exception_handler,
         ObjectNotFoundError: prefect_server.prefect_object_not_found_exception_handler,
     }

@@ -49,6 +49,7 @@ def serve(wire: IO[str]) -> None:
 def _open_history() -> "History":
     listener = listen_and_configure()
 
+    import yeeflow.flows.simulation  # noqa: F401  (every run needs it)
     from yeeflow.flows.engine.history import History
 
     return History(listener)
