@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from yeeflow.schemas.arrays import Floats, Ints
+import numpy as np
+
+from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.constants import EPS0
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,15 @@ class Mixtures:
     strength_hz2: Floats  # (rows, poles)
     resonance_hz: Floats  # (poles,)
     linewidth_hz: Floats  # (poles,)
+
+    def permittivity_at(self, freq_hz: float | Floats) -> Complexes:
+        """eps(f) of every row, along a last axis added to that of the frequencies."""
+        f = np.asarray(freq_hz, float)[..., None]
+        detuning = self.resonance_hz**2 - f * f - 1j * self.linewidth_hz * f
+        # On a lossless resonance its own rows are huge, and the others must stay finite.
+        poles = (1 / np.where(detuning == 0, 1, detuning)) @ self.strength_hz2.T
+        conduction = 1j * self.conductivity_s_per_m / (2 * np.pi * f * EPS0)
+        return np.asarray(self.permittivity + conduction + poles)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""A polygon in a plane: exact areas in rectangles, and the signed distance to it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from yeeflow.raster.ragged import distinct_columns, spread, totals
+from yeeflow.raster.shapes.even_odd import boundary
+from yeeflow.raster.shapes.segments import Segments
+from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Faces, unit_trace
+from yeeflow.schemas.arrays import Bools, Floats
+
+FEW_SEGMENTS = 64  # up to here, sorting out repeated queries costs more than it saves
+BATCH = 4096  # queries at a time, each of which is paired with all segments above and below it
+
+
+class Outline:
+    def __init__(self, vertices: Floats) -> None:
+        self.lo, self.hi = vertices.min(axis=0), vertices.max(axis=0)
+        ends, side = boundary(vertices)
+        self.segments = Segments(ends)
+        self.side = side[self.segments.order]
+
+    def contains(self, u: Floats, v: Floats, margin: float) -> Bools:
+        return self.distance(u, v, 2 * abs(margin)) <= margin
+
+    def distance(self, u: Floats, v: Floats, reach: float) -> Floats:
+        """The distance to the outline, negative inside, and cut off at `reach`."""
+        points = np.array(np.broadcast_arrays(u, v))
+        flat = self._batched(lambda batch: self._distance(batch, reach), points.reshape(2, -1))
+        return flat.reshape(points.shape[1:])
+
+    def classify(self, u: Boxes, v: Boxes) -> tuple[Bools, Bools]:
+        segments, shape = self.segments, (len(u.lo), len(v.lo) + 1)
+        lo, hi = u.lo - TOUCH_UM, u.hi + TOUCH_UM
+        column, segment = segments.passing(lo, hi)
+        _, low, high = segments.clipped(segment, lo[column], hi[column])
+        first = column * shape[1] + v.hi.searchsorted(low - TOUCH_UM)
+        beyond = column * shape[1] + v.lo.searchsorted(high + TOUCH_UM)
+        cut = np.zeros(shape, bool)
+        cut.ravel()[spread(first, beyond)[1]] = True
+        middle = u.centre[column]
+        crosses = (segments.u0[segment] <= middle) & (middle < segments.u1[segment])
+        flips = np.zeros(shape, bool)
+        np.logical_xor.at(flips.ravel(), first[crosses], True)
+        inside = np.logical_xor.accumulate(flips, axis=1) & ~cut
+        return inside[:, :-1], cut[:, :-1]
+
+    def walls(self, rectangles: Boxes) -> tuple[Floats, Faces]:
+        if len(self.segments) <= FEW_SEGMENTS:
+            tensor, faces = self.segments.walls(rectangles)
+            return unit_trace(tensor), faces
+        first, inverse = distinct_columns(np.vstack(rectangles))
+        tensor, faces = self.segments.walls(rectangles.take(first))
+        order = np.argsort(inverse)
+        copies = inverse[order]
+        face, rank = spread(copies.searchsorted(faces.voxel), copies.searchsorted(faces.voxel + 1))
+        faces = Faces(order[rank], faces.axis[face], faces.position[face])
+        return unit_trace(tensor).take(inverse, axis=2), faces
+
+    def fraction(self, rectangles: Boxes) -> Floats:
+        return self._batched(self._fraction, np.vstack(rectangles))
+
+    def _batched(self, answer: Callable[[Floats], Floats], queries: Floats) -> Floats:
+        if queries.shape[1] <= BATCH and len(self.segments) <= FEW_SEGMENTS:
+            return answer(queries)
+        first, inverse = distinct_columns(queries)
+        batches = np.array_split(queries[:, first], len(first) // BATCH + 1, axis=1)
+        return np.concatenate([answer(batch) for batch in batches])[inverse]
+
+    def _fraction(self, corners: Floats) -> Floats:
+        """Adds the area under each top segment, and takes away that under each bottom one."""
+        u_lo, v_lo, u_hi, v_hi = corners
+        box, segment = self.segments.passing(u_lo, u_hi)
+        width, low, high = self.segments.clipped(segment, u_lo[box], u_hi[box])
+        floor, height = v_lo[box], (v_hi - v_lo)[box]
+        low, high = (low - floor) / height, (high - floor) / height
+        enter, leave = np.minimum(np.maximum(low, 0), 1), np.minimum(np.maximum(high, 0), 1)
+        rise = np.where(high > low, high - low, 1)
+        above = np.where(low >= 1, 1, np.maximum(high - 1, 0) / rise)
+        under = np.where(high > low, (leave - enter) / rise * (enter + leave) / 2 + above, enter)
+        return totals(box, self.side[segment] * width * under, len(u_lo)) / (u_hi - u_lo)
+
+    def _distance(self, points: Floats, reach: float) -> Floats:
+        s = self.segments
+        point, segment = s.passing(points[0] - reach, points[0] + reach)
+        at = points[0][point]
+        u, v = at - s.u0[segment], points[1][point] - s.v0[segment]
+        du, dv = s.du[segment], s.dv[segment]
+        overhead = (u >= 0) & (at < s.u1[segment]) & (v * du < u * dv)
+        inside = np.bincount(point[overhead], minlength=points.shape[1]) % 2 == 1
+        along = np.minimum(np.maximum((u * du + v * dv) / (du * du + dv * dv), 0), 1)
+        least = np.full(points.shape[1], reach * reach)
+        np.minimum.at(least, point, (u - along * du) ** 2 + (v - along * dv) ** 2)
+        return np.where(inside, -1, 1) * np.sqrt(least)
