@@ -42,6 +42,7 @@ def solve(
         {"event": "start", "device": chosen.backend, "grid": grid.shape, "shutoff": sim.run.shutoff}
     )
     excitation, recorder, watch, stepper = _set_up(sim, grid, chosen)
+    stepper.compile()
     reported = ready = time.perf_counter()
 
     def mcells_per_s() -> float:
@@ -78,7 +79,7 @@ def solve(
         "n_steps": grid.n_steps,
         "steps_run": recorder.step,
         "dt_s": grid.dt_s,
-        "wall_seconds": time.perf_counter() - began,
+        "wall_seconds": time.perf_counter() - ready,
         "setup_seconds": ready - began,
         "mcells_per_s": mcells_per_s(),
         "aborted": aborted,

@@ -33,7 +33,7 @@ class Stepper:
             packed.probes,
             packed.samples,
         )
-        self._unit = packed.unit_v_per_m
+        self._unit, self._wave_count = packed.unit_v_per_m, job.wave_count
         # Deep launches hide their own cost on small grids; on large ones a cancel must not wait.
         deepest = max(32, min(4096, 2**25 // job.grid.num_cells))
         widest = max(self.probes.width, job.wave_count, 1)
@@ -41,6 +41,11 @@ class Stepper:
         self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))
         record_words = self.most_steps * self.probes.width + self.slots * self.samples.width
         self._backend = kind(packed.program, self.most_steps, record_words)
+
+    def compile(self) -> None:
+        """Compile now rather than in the first step. A step of empty fields changes nothing."""
+        self.advance(np.zeros((1, self._wave_count)), np.zeros(1, bool))
+        self.level()
 
     def unit(self, component: int) -> float:
         """The field, in V/m or A/m, that a stored 1 stands for."""
