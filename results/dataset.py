@@ -9,7 +9,7 @@ from yeeflow.results.labels import COORDINATE_UNITS, HALF, Labels, stagger, unit
 from yeeflow.schemas.grid import COMPONENTS
 
 
-class MonitorDataset(xr.Dataset):
+class MonitorDataset(xr.Dataset):  # type: ignore[no-untyped-call]
     """A Dataset whose components each come out with their own true t, x, y and z."""
 
     __slots__ = ()

@@ -63,7 +63,7 @@ class Labels:
             return np.array(self.entry.freqs_hz)
         offset = stagger(variable, coordinate)
         if coordinate == "t":
-            return (np.array(self.entry.sample_steps) + offset) * self.manifest.run.dt_s
+            return np.asarray(np.add(self.entry.sample_steps, offset) * self.manifest.run.dt_s)
         axis = AXES.index(coordinate)
         if self.entry.cells:
             return self.manifest.grid.positions_um(axis, self.entry.cells[axis], offset)

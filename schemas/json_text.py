@@ -48,10 +48,12 @@ def _check_counts(data: bytes) -> None:
     check_limit("bytes", len(data), limits.MAX_SPEC_BYTES)
     check_limit("objects", data.count(b"{"), limits.MAX_JSON_OBJECTS)
     check_limit("arrays", data.count(b"["), limits.MAX_JSON_ARRAYS)
+    check_limit("keys", data.count(b":"), limits.MAX_JSON_KEYS)
     check_limit("values", data.count(b","), limits.MAX_JSON_VALUES)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    check_limit("keys in one object", len(pairs), limits.MAX_OBJECT_KEYS)
     members = dict(pairs)
     if len(members) < len(pairs):
         raise _RepeatedKeyError

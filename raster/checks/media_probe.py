@@ -21,7 +21,7 @@ def span_um(axis: Axis, low: float, high: float) -> Floats:
     nodes = np.maximum(nodes % axis.n, INSET_CELLS)
     if axis.graded:
         return np.asarray(np.interp(nodes, np.arange(axis.n + 1), axis.nodes_um))
-    return nodes * axis.dl_um
+    return np.asarray(nodes * axis.dl_um)
 
 
 def is_plain(medium: Medium) -> bool:

@@ -61,6 +61,7 @@ def test_limits(tmp_path):
         stream.truncate(limits.MAX_SPEC_BYTES + 1)
     too_large = [
         path,
+        json.dumps(dict.fromkeys(range(limits.MAX_OBJECT_KEYS + 1))),
         '{"a":' + "[" * 100_000 + "]" * 100_000 + "}",
         '{"a":[' + "{}," * limits.MAX_JSON_OBJECTS + "{}]}",
         '{"a":' + "9" * 10_000 + "}",
