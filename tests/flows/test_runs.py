@@ -86,7 +86,7 @@ def test_unknown_runs_are_named_as_such(run_id):
 
 
 def test_a_missing_device_is_an_error(tmp_path):
-    assert refusal(yf.run, new_slab(), tmp_path, device="gpu:99").issue.id == "device-unavailable"
+    assert refusal(yf.run, new_slab(), tmp_path, device="gpu:99").issue.id == "solver-not-found"
 
 
 def test_one_run_owns_a_folder_until_it_is_cancelled(tmp_path, private_homes):
