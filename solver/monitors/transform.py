@@ -37,6 +37,9 @@ class Transform:
         self._sums = np.zeros((2, len(freqs_hz), ends[-1]))
         count = min(ends[-1], SKETCH_POINTS)
         self._picked = np.sort(np.random.default_rng(0).choice(ends[-1], count, replace=False))
+        self._picked_lags_s = np.take(
+            self._lags_s, np.searchsorted(ends[1:], self._picked, "right")
+        )
         self.sketch, self.drift = np.zeros((2, len(freqs_hz), count), complex)
         self.largest = 0.0
 
@@ -72,7 +75,8 @@ class Transform:
         values = picked[:, 0] + 1j * picked[:, 1] if self._sampling.complex else picked[:, 0]
         self.sketch += self._phases[slots].T @ values
         if self._sampling.steady:
-            self.drift += (self._phases[slots].T * self._sampling.lateness(times_s)) @ values
+            lateness = self._sampling.lateness(times_s[:, None] - self._picked_lags_s)
+            self.drift += self._phases[slots].T @ (lateness * values)
 
     def _flush(self) -> None:
         if not self._waiting:

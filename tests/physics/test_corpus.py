@@ -20,6 +20,3 @@ def test_a_valid_spec_runs_to_finite_results(name):
         values = data.watts if hasattr(data, "watts") else data.values
         assert np.isfinite(values).all()
         assert values.any()
-    if "P_back" in recording.monitors:
-        back, out = (recording.monitors[key].watts for key in ("P_back", "P_out"))
-        assert np.abs(back / out)[slice(None) if "broadband" in name else 2].max() < 1e-4

@@ -4,6 +4,8 @@ import pytest
 from tests.physics import scenes as s
 from yeeflow.schemas.constants import C0, ETA0
 
+AHEAD_AND_BEHIND = {"+": ("up", "down"), "-": ("down", "up")}
+
 
 def slab_transmittance(freqs_hz, index, thickness_um, k_across_per_um=0.0, kind="s"):
     k = 2e-6 * np.pi * np.array(freqs_hz) / C0
@@ -16,12 +18,12 @@ def slab_transmittance(freqs_hz, index, thickness_um, k_across_per_um=0.0, kind=
 @pytest.mark.parametrize("polarization", ["Ex", "Ey"])
 def test_a_plane_wave_is_one_way_with_the_declared_amplitude(direction, polarization):
     source = s.plane_wave(1.0, polarization, s.pulse(phase=0.7), direction=direction, amplitude=3.0)
-    monitors = [s.flux("+", 1.5), s.flux("-", 0.5), s.phasor("e", [0, 0, 1.0], polarization)]
+    monitors = [s.flux("up", 1.5), s.flux("down", 0.5), s.phasor("e", [0, 0, 1.0], polarization)]
     recording = s.run(s.line(2, 0.02, [source], monitors, background={"permittivity": 2.25}))
     dt, freqs = recording.run["dt_s"], np.array(s.BAND)
     half_cell = np.arcsin(1.5 * 0.02e-6 / (C0 * dt) * np.sin(np.pi * freqs * dt))
     watts = np.cos(half_cell) * 1.5 * 9 * 0.02e-6**2 / (2 * ETA0)
-    ahead, behind = (recording.monitors[name] for name in (direction, "+-".replace(direction, "")))
+    ahead, behind = (recording.monitors[name] for name in AHEAD_AND_BEHIND[direction])
     # The default PML reflects about 1e-4 of the field.
     np.testing.assert_allclose(np.abs(ahead.watts), watts, rtol=1e-5)
     np.testing.assert_allclose(ahead.launched_w, watts, rtol=1e-5)
@@ -120,7 +122,7 @@ def guide(direction="+", broadband=False, mirror=False, side="pml", planes=()):
             "n_eff_by_freq": list(indices),
             "profiles_by_freq": list(profiles),
         }
-    monitors = [s.flux(name, x, "x") for name, x in [("+", 2.5), ("-", 0.5), *planes]]
+    monitors = [s.flux(name, x, "x") for name, x in [("up", 2.5), ("down", 0.5), *planes]]
     core = s.box([0, centre, 0], [99, 0.3, 9], 6.25)
     spec = s.spec(
         [3, width, 0], 0.02, f"pml {side} periodic", [source], monitors, [core], subpixel=True
@@ -132,13 +134,13 @@ def guide(direction="+", broadband=False, mirror=False, side="pml", planes=()):
 @pytest.mark.parametrize("broadband", [False, True])
 def test_a_mode_source_sends_less_than_minus_40_db_backward(direction, broadband):
     monitors, band = guide(direction, broadband), slice(None) if broadband else 3
-    ahead, behind = monitors[direction], monitors["+-".replace(direction, "")]
+    ahead, behind = (monitors[name] for name in AHEAD_AND_BEHIND[direction])
     assert np.all(np.abs(behind.watts / ahead.watts)[band] < 1e-4)
     np.testing.assert_allclose(np.abs(ahead.watts / ahead.launched_w)[band], 1, atol=1e-3)
 
 
 def test_a_mode_source_on_a_mirror_carries_the_power_of_the_whole():
-    half, whole = guide(mirror=True)["+"], guide()["+"]
+    half, whole = guide(mirror=True)["up"], guide()["up"]
     np.testing.assert_allclose(half.watts, whole.watts, rtol=1e-4)
     np.testing.assert_allclose(half.launched_w, whole.launched_w, rtol=1e-4)
 
@@ -146,7 +148,7 @@ def test_a_mode_source_on_a_mirror_carries_the_power_of_the_whole():
 def test_flux_stays_the_same_along_a_lossless_guide():
     monitors = guide(side="pec", planes=[(f"p{n}", 1.8 + 0.1 * n) for n in range(5)])
     for n in range(5):
-        np.testing.assert_allclose(monitors[f"p{n}"].watts, monitors["+"].watts, rtol=1e-4)
+        np.testing.assert_allclose(monitors[f"p{n}"].watts, monitors["up"].watts, rtol=1e-4)
 
 
 def test_a_cw_run_reports_the_steady_state():
@@ -171,7 +173,7 @@ def test_a_cw_run_reports_the_steady_state():
     steady, pulsed = solved(cw, 4e-13), solved(s.pulse(), 4e-13)
     np.testing.assert_allclose(steady.monitors["T"].watts, pulsed.monitors["T"].watts, rtol=1e-4)
     np.testing.assert_allclose(steady.monitors["e"].values, pulsed.monitors["e"].values, rtol=1e-4)
-    assert steady.run["rang_down"]
+    assert steady.run["rang_down"], steady.run
     assert not solved(cw, 6e-14).run["rang_down"]
 
 

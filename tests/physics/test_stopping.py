@@ -69,15 +69,15 @@ def test_a_threshold_below_rounding_noise_stops_on_the_plateau():
 
 
 @pytest.mark.parametrize("medium", [DRUDE, LORENTZ], ids=["drude", "lorentz"])
-@pytest.mark.parametrize("cells", [(0, 0, 60), (60, 0, 60), (32, 32, 32)], ids=["1d", "2d", "3d"])
+@pytest.mark.parametrize("cells", [(0, 0, 60), (60, 0, 60), (30, 30, 32)], ids=["1d", "2d", "3d"])
 def test_a_dispersive_medium_may_run_into_the_pml(medium, cells):
-    size = np.array(cells) * 0.02
+    size = np.array(cells) * 0.03
     faces = " ".join("pml" if n else "periodic" for n in cells)
     source, run = (
-        s.dipole(size / 2 + [0, 0, 0.04], "Ex"),
+        s.dipole(size / 2 + [0, 0, 0.06], "Ex"),
         {"run_time_s": 2e-12, "shutoff": 0.0, "courant": 0.9},
     )
-    spec = s.spec(size, 0.02, faces, [source], [], [s.slab(-9, size[2] / 2, 2.0, **medium)], run)
+    spec = s.spec(size, 0.03, faces, [source], [], [s.slab(-9, size[2] / 2, 2.0, **medium)], run)
     run = s.run(spec | {"subpixel": True}).run
     assert not run["aborted"]
     assert run["field_decay"] < 1e-6
