@@ -26,6 +26,8 @@ DIMS = {
     "flux": ("freq",),
 }
 
+Sane = Annotated[Positive, Field(lt=1e100)]  # its multiples stay finite
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
@@ -77,7 +79,7 @@ class MonitorEntry(_Part):
 
 class GridEntry(_Part):
     shape: tuple[Count, Count, Count]
-    dl_um: Positive
+    dl_um: Sane
     coords_um: dict[AxisName, Annotated[Array[float], Field(min_length=2)] | None] | None = None
 
     def positions_um(self, axis: int, cells: range, offset: float) -> Floats:
@@ -88,7 +90,7 @@ class GridEntry(_Part):
 
 
 class RunEntry(_Part):
-    dt_s: Positive
+    dt_s: Sane
     aborted: bool = False
     abort_reason: str | None = None
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from yeeflow.raster.rasterise import structure_at
+from yeeflow.raster.shapes.build import shape_of
+from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import Axis, cyclic_axes
 from yeeflow.schemas.wire import Medium, Simulation
@@ -38,6 +40,8 @@ class MediaProbe:
         self.media += [structure.medium for structure in sim.structures]
         first: dict[Medium, int] = {}
         self._numbers = np.array([first.setdefault(m, i) for i, m in enumerate(self.media)])
+        shapes = [shape_of(structure.geometry) for structure in sim.structures]
+        self._bounds_um = np.reshape([(shape.lo, shape.hi) for shape in shapes], (-1, 2, 3))
 
     def layers(self, normal: int, spans: dict[int, Floats]) -> Ints | str:
         """The medium at each position along `normal`, or the name of what breaks the layering."""
@@ -48,7 +52,7 @@ class MediaProbe:
             if (uneven := (found != profile[:, None]).any(axis=1)).any():
                 return self.name(max(found[uneven].max(), profile[uneven].max()))
         assert profile is not None
-        gridded = [n for n in np.unique(profile) if self.media[n].permittivity_data]
+        gridded = [n for n in set(profile.tolist()) if self.media[n].permittivity_data]
         return self.name(gridded[0]) if gridded else profile
 
     def one_medium(self, normal: int, spans: dict[int, Floats]) -> int | str:
@@ -64,7 +68,11 @@ class MediaProbe:
     def _chunks(self, normal: int, spans: dict[int, Floats]) -> Iterator[Ints]:
         """Structure indices as [along the normal, across it], a bounded piece at a time."""
         along = len(spans[normal])
-        if not self._sim.structures:
+        near = self._near(spans)
+        nearby = self._sim.model_copy(
+            update={"structures": [self._sim.structures[i] for i in near]}
+        )
+        if not near:
             yield np.full((along, 1), -1)
             return
         u, v = sorted(cyclic_axes(normal), key=lambda a: -len(spans[a]))
@@ -72,4 +80,13 @@ class MediaProbe:
         for start in range(0, len(spans[u]), rows):
             piece = np.ix_(spans[normal], spans[u][start : start + rows], spans[v])
             points = dict(zip((normal, u, v), piece, strict=True))
-            yield structure_at(self._sim, points[0], points[1], points[2]).reshape(along, -1)
+            found = structure_at(nearby, points[0], points[1], points[2])
+            yield np.array([*near, -1])[found].reshape(along, -1)
+
+    def _near(self, spans: dict[int, Floats]) -> list[int]:
+        """The structures whose bounding boxes hold a point of the lattice."""
+        near = np.ones(len(self._bounds_um), bool)
+        for a, span in spans.items():
+            ends = np.sort(span).searchsorted(self._bounds_um[..., a] + [-TOUCH_UM, TOUCH_UM])
+            near &= ends[:, 0] < ends[:, 1]
+        return list(np.flatnonzero(near))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from yeeflow.schemas.limits import INT32_MAX, MAX_MONITORS, MAX_SOURCES, MAX_STRUCTURES
 from yeeflow.schemas.wire.base import (
@@ -37,6 +37,8 @@ class Simulation(WireModel):
     """One exact FDTD job. The domain is [0, size_um] on each axis and includes the absorbing
     layers. Units are in the key names; angles are radians and phasors vary as exp(-iωt).
     """
+
+    model_config = ConfigDict(defer_build=False)  # so that the first check is as quick as the rest
 
     schema_version: Annotated[Text, Field(min_length=0)] = SCHEMA_VERSION
     size_um: Triple[Positive]
