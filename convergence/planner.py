@@ -21,6 +21,7 @@ MAX_LEVEL = 400
 MAX_REPAIRS = {"run_time": 6, "rounding": 0, "layers": 4, "distance": 3}
 MAX_BLIND_DOUBLINGS = 3  # of a run in which the metric finds nothing
 ALLOWANCE = 0.15  # of the tolerance, for each error that is not the mesh's
+REPAIR_RELUCTANCE = 2  # times that, once a repair would mean running a whole ladder again
 MIN_STEP, MAX_STEP = 1.15, 1.5  # between rungs: closer ones share their scatter
 
 
@@ -117,11 +118,27 @@ def _settle(history: History, budget: Budget) -> tuple[Knobs, NextRun | None]:
                 return settings, NextRun(error, f"probing the {knob.replace('_', ' ')}")
             if knob == "rounding":  # no repair can get below it
                 allowed = np.maximum(allowed, 2 * error)
-            wanted = (error > allowed).any() or _decays_if_longer(history, knob, settings)
-            if not (wanted and _may_raise(history, budget, knob, settings)):
+            begun = settings.at(OPENING_LEVELS[-1]) in by_knobs
+            excess = float((error / allowed).max()) / (REPAIR_RELUCTANCE if begun else 1)
+            if 1 < excess < 10 and (closer := _closer_look(history, budget, knob, settings)):
+                return settings, NextRun(closer, "probing the layers on a finer rung")
+            wanted = excess > 1 or (not begun and _decays_if_longer(history, knob, settings))
+            worthwhile = wanted and _may_raise(history, budget, knob, settings)
+            if not (worthwhile or _was_raised(history, knob, settings)):
                 break
             settings = settings.raised(knob)
     return settings, None
+
+
+def _closer_look(history: History, budget: Budget, knob: str, settings: Knobs) -> Knobs | None:
+    """Much of a PML's echo on the first rung comes from its few cells, and fades by itself."""
+    if knob != "layers" or _was_raised(history, knob, settings):
+        return None
+    base, done = settings.at(OPENING_LEVELS[2]), {trial.knobs for trial in history.trials}
+    pair = finest_pair(history.trials, knob, settings.layers)
+    if (pair and pair[0].knobs.level >= base.level) or 10 * _cost(history, base).seconds > budget.seconds:
+        return None
+    return base.raised(knob) if base in done else base
 
 
 def _decays_if_longer(history: History, knob: str, settings: Knobs) -> bool:
@@ -130,14 +147,16 @@ def _decays_if_longer(history: History, knob: str, settings: Knobs) -> bool:
     return bool(pair and history.metric.spectral and pair[1].decayed and not pair[0].decayed)
 
 
+def _was_raised(history: History, knob: str, settings: Knobs) -> bool:
+    """Once a ladder has been begun after a repair, the repair stays."""
+    second_rungs = (t.knobs for t in history.trials if t.knobs.level == OPENING_LEVELS[1])
+    return any(getattr(knobs, knob) > getattr(settings, knob) for knobs in second_rungs)
+
+
 def _may_raise(history: History, budget: Budget, knob: str, settings: Knobs) -> bool:
     """A repair is worth nothing if no ladder can be run after it."""
-    setting = getattr(settings, knob)
-    if setting >= MAX_REPAIRS[knob]:
+    if getattr(settings, knob) >= MAX_REPAIRS[knob]:
         return False
-    climbing = (t.knobs for t in history.trials if t.knobs.level == OPENING_LEVELS[1])
-    if any(getattr(knobs, knob) > setting for knobs in climbing):
-        return True
     ladder = (settings.raised(knob).at(level) for level in OPENING_LEVELS)
     return 1.3 * sum(_cost(history, knobs).seconds for knobs in ladder) <= budget.seconds
 
@@ -147,10 +166,13 @@ def _refine(
 ) -> NextRun | Verdict:
     if finding.verdict(history.tolerance) == "converged":
         return Verdict(settings, finding, "tol")
-    tried = [t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings]
-    last = max(tried, key=lambda trial: trial.knobs.level, default=None)
-    if last is None:
-        return NextRun(settings, "the repaired first rung")
+    tried = {t.knobs.level: t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings}
+    for level in OPENING_LEVELS[:-1]:
+        if level not in tried and budget.covers(_cost(history, settings.at(level))):
+            return NextRun(settings.at(level), f"rung {OPENING_LEVELS.index(level) + 1}")
+    if not tried:
+        return stop(history, budget, "budget", "There is not enough time for the repaired rungs.")
+    last = tried[max(tried)]
     if last.failure:
         return stop(history, budget, "estimate_unavailable", last.failure.issue.message)
     if "float32" not in finding.parts:

@@ -232,6 +232,7 @@ def _scatterer(
         monitors=monitors,
         metric={"kind": "flux", "terms": terms, "normalize": "intensity"},
         run_time_s=5e-13,
+        layers=8,
         **rest,
     )
 

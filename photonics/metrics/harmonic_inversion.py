@@ -12,6 +12,7 @@ MIN_SAMPLES = 24
 TAPS_PER_STRIDE = 16  # with the Kaiser window below: flat to 1/4 of the new rate, -120 dB from 3/4
 KAISER_BETA = 12.0
 MAX_PENCIL_ROWS = 160
+MAX_THINNED_SAMPLES = 10_000  # a longer trace costs more, and shows no more in float32
 NOISE = 3e-7  # of the trace's peak: a few float32 roundings
 
 
@@ -42,7 +43,7 @@ def find_modes(times_s: Floats, values: Floats, near_hz: float, span_hz: float) 
     trace = trace / peak
     dt_s = (times_s[-1] - times_s[0]) / (len(trace) - 1)
     stride = max(1, min(int(1 / (4 * span_hz * dt_s)), len(trace) // (3 * TAPS_PER_STRIDE)))
-    taps = _low_pass(stride)
+    taps, trace = _low_pass(stride), trace[: stride * MAX_THINNED_SAMPLES]
     shifted = trace * np.exp(2j * np.pi * near_hz * dt_s * np.arange(len(trace)))
     thinned = np.einsum("ij,j->i", sliding_window_view(shifted, len(taps))[::stride], taps)
 

@@ -123,7 +123,7 @@ def thick(dl_um):
         (
             lambda dl: line_current(dl, sources=[dipole([1, 1, 0], "Ez", dl**-2)], monitors=[
                 {"type": "field_time", "name": "p", "fields": ["Ez"],
-                 "center_um": [round(1.21 / dl) * dl, 1, 0]},
+                 "center_um": [round(1.15 / dl) * dl, 1, 0]},
             ]),
             "place of monitors",
         ),

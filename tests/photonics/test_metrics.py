@@ -66,7 +66,7 @@ def test_a_lossy_cavity_has_the_exact_frequency_and_q(measure):
         (slab(), specs.resonance(2e14) | {"monitor": "T"}, "Add a field_time monitor"),
         (specs.line_current(), specs.BOX_POWER | {"normalize": "incident"}, "no plane_wave"),
         (specs.cavity(), specs.resonance(2e14) | {"field": "Hy"}, "Add Hy"),
-        (specs.cavity(), specs.resonance(2e17), "too slowly"),
+        (specs.cavity(), specs.resonance(2e18), "too slowly"),
         (specs.cavity(run={"run_time_s": 5e-14}), specs.resonance(2e14), "Set run_time_s"),
         (specs.cavity(1.0), specs.resonance(2.2e14), "no-resonance.*no mode"),
         (slab(), {"kind": "power"}, "metric-invalid: metric.kind"),
