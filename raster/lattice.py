@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yeeflow.raster.ragged import spread, spread_blocks
+from yeeflow.raster.ragged import spread_blocks
 from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes
 from yeeflow.schemas.arrays import Bools, Floats, Ints
 from yeeflow.schemas.grid import Axis
@@ -53,19 +53,12 @@ class Line:
         return Boxes(edges[first], edges[first + 1])
 
     def spans(self, on_nodes: bool) -> Boxes:
-        """The voxels within the domain. The part of the first one that wraps comes last."""
+        """The voxels, up to any wall. One that wraps comes again last, at the far end."""
         lo, hi = self.voxels(on_nodes)
         length = self.axis.length_um
         if self.has_seam and lo[0] < 0:
-            lo, hi = np.append(lo, lo[0] + length), np.append(hi, length)
+            return Boxes(np.append(lo, lo[0] + length), np.append(hi, hi[0] + length))
         return Boxes(np.maximum(lo, 0), np.minimum(hi, length))
-
-    def kept_for_samples(self) -> Ints:
-        """The kept sample that stands for each sample of the axis (0 for unwanted ones)."""
-        kept, sample = spread(self.first, self.first + self.count)
-        table = np.zeros(self.axis.samples, int)
-        table[sample] = kept
-        return table
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From what a voxel holds to the permittivity that its sample sees."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,7 @@ from yeeflow.raster.ragged import totals
 from yeeflow.schemas.arrays import Bools, Floats, Ints
 
 
-@dataclass(frozen=True)
-class Branches:
+class Branches(NamedTuple):
     """Media in series. Their values are laid out as `Materials.columns`."""
 
     voxel: Ints

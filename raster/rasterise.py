@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from yeeflow.raster.contents import CutVoxels
+from yeeflow.raster.couplings import couple
 from yeeflow.raster.lattice import Lattice, Line
 from yeeflow.raster.materials import Materials
-from yeeflow.raster.media import Couplings, Media, Series
+from yeeflow.raster.media import Media, Series
 from yeeflow.raster.paint import Cuts, Painting, paint
 from yeeflow.raster.shapes.box import Cuboid
 from yeeflow.raster.shapes.build import shape_of
 from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape
 from yeeflow.raster.smoothing import Samples
 from yeeflow.raster.table import RowTable
+from yeeflow.raster.tilted import Tilted
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
@@ -52,6 +54,7 @@ def rasterise(
     table = RowTable(materials.columns)
     nothing = np.zeros(0, int)
     special, branches = [(nothing, nothing)], [(nothing, np.zeros(0), nothing)]
+    tilted = []
     for keys, structure in _gridded(lattice, painting, materials):
         component, points, _ = lattice.locate(keys)
         special.append((keys, table.add(materials.values(structure, component, points))))
@@ -62,19 +65,16 @@ def rasterise(
             continue
         smoothed = samples.smoothed(sim.subpixel_method)
         special.append((keys, table.add(smoothed.values)))
-        voxel, weight, values = (
-            smoothed.branches.voxel,
-            smoothed.branches.weight,
-            smoothed.branches.values,
-        )
+        voxel, weight, values = smoothed.branches
         branches.append((keys[voxel], weight, table.add(values)))
+        if sim.subpixel_method.endswith("_full"):
+            tilted.append(Tilted.among(keys, smoothed, materials, grid.dt_s))
     columns, row = table.finish()
     origin = np.array(ranges)[:, 0]
     keys, weight, ticket = (np.concatenate(column) for column in zip(*branches, strict=True))
     which, component, cell = lattice.samples(keys)
     series = Series(component, cell.T - origin, weight[which], row[ticket][which].astype(int))
-    cells = np.zeros((0, 3), int)
-    couplings = Couplings(nothing, cells, nothing, cells, np.zeros(0))
+    couplings = couple(lattice, tilted)
     x, y, z = (
         _fill(lattice, c, painting.owners.pop(0), row[materials.row[:, c]], special, row)
         for c in range(3)

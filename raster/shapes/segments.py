@@ -16,6 +16,7 @@ class Segments:
         self.u0, self.v0, self.u1, self.v1 = self.ends
         self.du, self.dv = self.u1 - self.u0, self.v1 - self.v0
         self.slope = self.dv / np.where(self.du > 0, self.du, 1)
+        self.length = np.hypot(self.du, self.dv)
         self.upright = self.du <= TOUCH_UM
         self.flat = self.upright | (np.abs(self.dv) <= TOUCH_UM)
 
@@ -55,9 +56,9 @@ class Segments:
         face = flat & (rise >= 0)
         wall, upright = segment[face], self.upright[segment[face]]
         faces = Faces(box[face], 1 - upright, np.where(upright, self.u0[wall], self.v0[wall]))
-        oblique = ~flat & (rise > 0)
+        oblique = ~flat & (rise > TOUCH_UM * np.abs(self.dv[segment]) / self.length[segment])
         box, segment = box[oblique], segment[oblique]
         du, dv = self.du[segment], self.dv[segment]
-        weight = rise[oblique] / (np.abs(dv) * np.hypot(du, dv))
+        weight = rise[oblique] / (np.abs(dv) * self.length[segment])
         uu, uv, vv = (totals(box, weight * p, len(u_lo)) for p in (dv * dv, -du * dv, du * du))
         return np.array([[uu, uv], [uv, vv]]), faces

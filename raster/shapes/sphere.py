@@ -53,13 +53,16 @@ class Ball:
         return radial_tensor(offset, voxels.size, self.radius), NO_FACES
 
     def fraction(self, pieces: Boxes, voxels: Boxes) -> Floats:
-        return self._volume(pieces, voxels) / np.asarray(pieces.size.prod(axis=0))
+        # A plane would reach past the sphere, into whatever flat face it rests on.
+        within = Boxes(*np.clip(pieces, self.lo[:, None], self.hi[:, None]))
+        return self._volume(within, voxels) / np.asarray(pieces.size.prod(axis=0))
 
     def _volume(self, pieces: Boxes, cells: Boxes) -> Floats:
         """The volume held of each piece of a cell."""
         least, most = (r.sum(axis=0) for r in squared_reach(cells, self.centre[:, None]))
-        volume: Floats = np.maximum(pieces.size, 0).prod(axis=0) * (least < self.radius**2)
-        cut = (volume > 0) & (most > self.radius**2)
+        touched = least < (self.radius - TOUCH_UM) ** 2
+        volume: Floats = np.maximum(pieces.size, 0).prod(axis=0) * touched
+        cut = (volume > 0) & (most > (self.radius + TOUCH_UM) ** 2)
         wide = cells.size > FLAT_ENOUGH * self.radius
         coarse = wide.any(axis=0)
         flat = np.flatnonzero(cut & ~coarse)

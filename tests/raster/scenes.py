@@ -73,3 +73,16 @@ def permittivity(media, freq_hz=FREQ_HZ):
 
 def eps_of(structures, **options):
     return permittivity(media_of(spec(structures, **options)))
+
+
+def lopsided():
+    """One of each shape, overlapping and with nothing symmetric about them."""
+    return [
+        box((0.12, 0.2, 0.07), (0.83, 0.675, 0.3), 2.0),
+        sphere((0.41, 0.52, 0.38), 0.21, 12.0),
+        cylinder(
+            (0.6, 0.8, 0.4), 0.27, 0.33, 6.0, inner_radius_um=0.1, angle_start=0.4, angle_stop=4
+        ),
+        polygon([(0.1, 0.1), (0.5, 0.1), (0.62, 0.6), (0.3, 0.35)], (0.85, 1.07), 3.0, axis="y"),
+        polygon([(0.2, 0.5), (0.6, 0.5), (0.4, 0.7)], (0.6, 0.83), 5.0, "x", sidewall_angle=0.2),
+    ]

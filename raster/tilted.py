@@ -1,0 +1,52 @@
+"""What off-diagonal terms need to know of the samples on oblique interfaces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from yeeflow.raster.contents import NEGLIGIBLE
+from yeeflow.raster.materials import Materials
+from yeeflow.raster.smoothing import Smoothed
+from yeeflow.schemas.arrays import Bools, Floats, Ints
+
+
+class Tilted(NamedTuple):
+    """Samples by ascending key. All values are inverse permittivities."""
+
+    key: Ints
+    contrast: Floats  # <1/eps> - 1/<eps>
+    off_diagonal: Floats  # (3, samples): the sample's row of Kottke's tensor
+    floor: Floats  # the diagonal at zero frequency
+    headroom: Floats  # from the diagonal at the grid's highest frequency up to that of vacuum
+    dispersive: Bools
+
+    @classmethod
+    def among(cls, keys: Ints, smoothed: Smoothed, materials: Materials, dt_s: float) -> "Tilted":
+        blend, component, every = smoothed.blend, keys % 3, np.arange(len(keys))
+        across = smoothed.normal[component, component, every]
+        table = materials.mixtures(blend.values)
+        # Conduction leaves a sample in series no inverse permittivity at DC to hold couplings.
+        chosen = smoothed.tilted & (across > NEGLIGIBLE) & ~blend.any(blend.values[1] > 0)
+        used = chosen[blend.voxel]
+
+        def inverses(eps: Floats) -> tuple[Floats, Floats]:
+            eps = np.where(used, eps, 1)
+            return blend.mean(1 / eps)[chosen], 1 / blend.mean(eps)[chosen]
+
+        def diagonal(freq_hz: float) -> Floats:
+            detuning = np.where(table.resonance_hz > 0, table.resonance_hz**2 - freq_hz**2, np.inf)
+            harmonic, arithmetic = inverses(
+                table.permittivity + table.strength_hz2 @ (1 / detuning)
+            )
+            return arithmetic + across[chosen] * (harmonic - arithmetic)
+
+        eps = table.permittivity_at(materials.freq_hz).real
+        contrast = np.maximum(np.subtract(*inverses(np.maximum(eps, NEGLIGIBLE))), 0)
+        return cls(
+            keys[chosen],
+            contrast,
+            contrast * smoothed.normal[component, :, every][chosen].T,
+            diagonal(0),
+            np.maximum(1 - diagonal(1 / (np.pi * dt_s)), 0),
+            blend.any(blend.values[2:].any(axis=0))[chosen],
+        )
