@@ -52,9 +52,15 @@ def write(path: Path, entry: MonitorEntry, data: MonitorData, sim: Simulation) -
 
 
 def read(
-    path: Path, entry: MonitorEntry, variable: str, selection: tuple[int | slice, ...]
+    path: Path,
+    entry: MonitorEntry,
+    variable: str,
+    selection: tuple[int | slice, ...],
+    sim: Simulation | None,
 ) -> NDArray[Any] | None:
-    """Part of one variable as stored, or None if the monitor lacks it."""
+    """Part of one variable, or None if the monitor lacks it."""
+    if variable == "launched" and entry.launched_w is not None:
+        return np.array(entry.launched_w, float)[selection]
     if variable in ("launched", "intensity"):
         return None
     size, expected = path.stat().st_size, 4 * math.prod(entry.shape)
@@ -62,9 +68,9 @@ def read(
         raise OSError(f"it has {size} bytes, not {expected}")
     shape, dtype = entry.shape[:5], _dtype(entry)
     whole = np.memmap(path, dtype, "r", shape=shape) if size else np.empty(shape, dtype)
-    if entry.type == "flux":
-        return np.array(whole[selection], float)
-    return np.array(whole[:, entry.components.index(variable)][selection])
+    stored = whole[:, entry.components.index(variable)] if entry.components else whole.astype(float)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array(stored[selection] * scale(entry, sim))
 
 
 def _dtype(entry: MonitorEntry) -> str:

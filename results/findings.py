@@ -79,9 +79,9 @@ def _strides(shape: list[int], most: int) -> tuple[slice, ...]:
 
 def _excess_flux(result: Result, entry: MonitorEntry) -> Iterator[Issue]:
     watts = np.abs(result.read(entry.name, "flux"))
-    if result.is_hdf5:
+    if result.is_hdf5 or "rang_down" in result.manifest["run"]:  # our solver wrote it
         launched = result.read_optional(entry.name, "launched")
-        if launched is None:
+        if launched is None or not result.is_physical(entry.name):
             return
         limit, measure = MOST_OF_LAUNCHED, "the launched power"
         ratios = np.divide(watts, launched, out=np.zeros_like(watts), where=launched > 0)

@@ -47,6 +47,7 @@ class MonitorEntry(_Part):
     origin_cells: tuple[Index, Index, Index] = (0, 0, 0)
     interval_space: tuple[Count, Count, Count] = (1, 1, 1)
     axis: AxisName | None = None
+    launched_w: Array[float | None] | None = None  # what a .bin file has no room for
 
     @property
     def spectral(self) -> bool:
@@ -70,6 +71,7 @@ class MonitorEntry(_Part):
         require(
             len(self.shape) == len(DIMS[self.type])
             and self.shape[: len(lead)] == lead
+            and (self.launched_w is None or len(self.launched_w) == rows)
             and self.shape[5:] in ((), (2,))
             and all(self.shape[0 if self.spectral else 1 :]),
             f"the shape of {self.name} does not fit its type and lists",

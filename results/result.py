@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 from numpy.typing import NDArray
 
 from yeeflow.results import bin_layout, hdf5_layout
@@ -143,10 +142,7 @@ class Result:
                 raise OSError("it was replaced after the result was opened; open it again")
             if self.is_hdf5:
                 return hdf5_layout.read(path, entry, variable, selection)
-            stored = bin_layout.read(path, entry, variable, selection)
-        with np.errstate(over="ignore", invalid="ignore"):
-            scale = bin_layout.scale(entry, self.stored_spec.sim)
-            return None if stored is None else stored * scale
+            return bin_layout.read(path, entry, variable, selection, self.stored_spec.sim)
 
     def _data_stamp(self) -> int | None:
         path = self.folder / DATA_FILE

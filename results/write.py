@@ -47,8 +47,13 @@ def write_bin_result(folder: str | os.PathLike[str], sim_text: str, recording: R
     """Like `write_result`, in the wire format's layout of one .bin file per monitor."""
     sim = load_simulation(sim_text.encode())
     document = _manifest(sim, sim_text, recording)
+    entries = Manifest.model_validate(document).monitors
+    for described in document["monitors"]:
+        data = recording.monitors[described["name"]]
+        if isinstance(data, FluxData) and data.launched_w is not None:
+            described["launched_w"] = data.launched_w
     with publishing(Path(folder)) as staging:
-        for entry in Manifest.model_validate(document).monitors:
+        for entry in entries:
             bin_layout.write(staging / entry.file, entry, recording.monitors[entry.name], sim)
         _write_texts(staging, sim_text, document)
 

@@ -13,6 +13,7 @@ from yeeflow.results.write import write_bin_result, write_result
 from yeeflow.schemas.issues import YeeflowError
 
 CAPPED = {"stop_reason": "step_cap", "shut_off": False}
+OUR_BIN = {"write": write_bin_result, "run": {"rang_down": True}}
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +65,8 @@ def test_a_lone_run_is_said_to_have_no_evidence(tmp_path):
             {"T": FluxData(WATTS * 1e30, None, None), "write": write_bin_result},
             ["flux-above-unity"],
         ),
+        ({"T": FluxData(WATTS * 1e30, WATTS * 1e30, None), **OUR_BIN}, []),
+        ({"T": FluxData(WATTS * 1.01, WATTS, None), **OUR_BIN}, ["flux-above-unity"]),
         ({"T": FluxData(WATTS * [1, np.inf, 1], None, None)}, ["non-finite"]),
         ({"T": FluxData(WATTS * 0, None, None)}, ["all-zero"]),
         ({"probe": TimeData(np.zeros(0, int), np.zeros((0, 2)))}, ["all-zero"]),
