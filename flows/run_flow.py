@@ -76,9 +76,7 @@ def _in_folder(folder: Path, flow: str, work: Callable[[], Answer]) -> Answer:
     if run and run.owned.folder == folder:  # the engine or a parent flow holds the lock
         _link_to_history(run)
         return work()
-    run = ActiveRun(OwnedRun(folder, flow))
-    if run.parent is None:
-        run.owned.add_to_index()
+    run = ActiveRun(OwnedRun(folder, flow, listed=run is None))
     _link_to_history(run)
     return run.carry_out(work)
 

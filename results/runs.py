@@ -58,9 +58,14 @@ class FolderBusy(YeeflowError):
 
 
 class OwnedRun:
-    """A run of this process. It holds its folder's lock from creation until `finish`."""
+    """A run of this process. It holds its folder's lock from creation until `finish`.
 
-    def __init__(self, folder: Path, flow: str, request_sha256: str | None = None) -> None:
+    Only a `listed` run can be found by its id; the rungs of a study are not.
+    """
+
+    def __init__(
+        self, folder: Path, flow: str, request_sha256: str | None = None, *, listed: bool
+    ) -> None:
         self.folder = folder
         self._lock = _lock(folder)
         now = datetime.now(UTC)
@@ -76,15 +81,14 @@ class OwnedRun:
             for abandoned in _running_in(folder):
                 _store(_interrupted(abandoned))
             _store(self.record)
+            if listed:
+                publish_text(user_folder("runs", self.record.run_id), str(folder))
         except Timeout:
             raise FolderBusy(folder) from None
         except OSError as error:
             self._lock.release()
-            message = f"Cannot write to {folder}: {error.strerror}."
+            message = f"Cannot write to {error.filename or folder}: {error.strerror}."
             raise YeeflowError("invalid-argument", message, path="output_dir") from None
-
-    def add_to_index(self) -> None:
-        publish_text(user_folder("runs", self.record.run_id), str(self.folder))
 
     def update(self, **changes: Any) -> None:
         self.record = self.record.model_copy(update=changes)
@@ -92,8 +96,10 @@ class OwnedRun:
             _store(self.record)
 
     def finish(self, status: Status, **changes: Any) -> None:
-        self.update(status=status, progress=None, **changes)
-        self._lock.release()
+        try:
+            self.update(status=status, progress=None, **changes)
+        finally:
+            self._lock.release()
 
     def fail(self, error: YeeflowError) -> None:
         status: Status = "interrupted" if error.issue.id == "run-interrupted" else "failed"

@@ -5,6 +5,7 @@ Exit codes: 0 success, 1 bad spec, 2 run failure.
 
 import argparse
 import contextlib
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -114,7 +115,8 @@ def _run(args: argparse.Namespace, emit: Emit) -> int:
     if not report.ok:
         raise rejection(report.issues)
     # The file is solved as it is: in a sim.json, an absent dft_shutoff means off.
-    sim_text = args.file.read_bytes().decode("utf-8")
+    data = args.file.read_bytes()
+    sim_text = data.decode(json.detect_encoding(data))
     sim = load_simulation(sim_text.encode())
     cost = estimate(sim, device=args.device)
     check_room(args.output.absolute(), cost.memory_bytes, cost.output_bytes)

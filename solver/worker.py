@@ -53,6 +53,7 @@ def main(device: str) -> None:
         outcome = _solve(request, device, lambda event: send(wire, event), requests.stop.is_set)
         requests.unanswered.clear()
         send(wire, outcome)
+        gc.collect()  # an idle solver must not sit on the last solve's fields
 
 
 def _warm_up(device: str) -> None:

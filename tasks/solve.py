@@ -58,8 +58,10 @@ class Solve:
         with self._turn_on(device) as slot:
             if reuse and reuse_into(folder, key):  # the run ahead of us was the same
                 return True
-            last = warm_solver(device, slot).solve(sim_text, str(folder), self._watch)
+            solver = warm_solver(device, slot)
+            last = solver.solve(sim_text, str(folder), self._watch)
             if last["event"] != "done":
+                solver.close()  # its device may be missing or in a bad state
                 raise _failure(last)
             if not last["aborted"]:
                 remember(folder, key)

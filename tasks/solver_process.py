@@ -30,7 +30,7 @@ class SolverProcess:
             stdout=subprocess.PIPE,
             encoding="utf-8",
             env=child_environment(),
-            start_new_session=True,
+            process_group=0,  # Ctrl-C reaches only the parent, which stops the solve
         )
         assert self.process.stdin
         self._requests = self.process.stdin

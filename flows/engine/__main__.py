@@ -9,7 +9,7 @@ import os
 import sys
 
 from yeeflow.schemas.processes import claim_stdout
-from yeeflow.tasks.solver_process import close_solvers, warm_solver
+from yeeflow.tasks.solver_process import warm_solver
 
 
 def main(device: str) -> None:
@@ -21,7 +21,6 @@ def main(device: str) -> None:
     from yeeflow.flows.engine.requests import serve
 
     serve(wire)
-    close_solvers()
     sys.stderr.flush()
     os._exit(0)  # all is saved, and tearing Prefect down would take another half second
 

@@ -7,6 +7,7 @@ import pickle
 import sys
 import threading
 import traceback
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -33,17 +34,20 @@ def serve(wire: IO[str]) -> None:
     solver_fingerprint()  # of the code that the solver is loading now
     history = ThreadPoolExecutor(1).submit(_open_history)
     runs: list[threading.Thread] = []
-    for line in sys.stdin.buffer:
-        if not line.strip() or not line.endswith(b"\n"):
-            break
-        reply = _start(json.loads(line), history, runs)
-        with contextlib.suppress(OSError):  # a run outlives its front
-            send(wire, reply)
+    with contextlib.suppress(OSError), wire:  # runs outlive their front
+        for request in _requests():
+            send(wire, _reply_to(request, history, runs))
     for run in runs:
         run.join()
-    threading.Thread(target=close_solvers).start()
-    if (history.done() or orphaned_engines()) and not history.exception():
-        history.result().close()
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(close_solvers)
+        if (history.done() or orphaned_engines()) and not history.exception():
+            history.result().close()
+
+
+def _requests() -> Iterator[Request]:
+    with contextlib.suppress(ValueError):  # an empty line, or one that was cut off
+        yield from map(json.loads, sys.stdin.buffer)
 
 
 def _open_history() -> "History":
@@ -55,17 +59,17 @@ def _open_history() -> "History":
     return History(listener)
 
 
-def _start(request: Request, history: "Future[History]", runs: list[threading.Thread]) -> Request:
-    folder = Path(request["output_dir"])
+def _reply_to(
+    request: Request, history: "Future[History]", runs: list[threading.Thread]
+) -> Request:
+    folder, checked = Path(request["output_dir"]), request["checked_solve"]
     try:
-        owned = OwnedRun(folder, request["flow"], request["sha256"])
+        owned = OwnedRun(folder, request["flow"], request["sha256"], listed=True)
     except YeeflowError as error:
         owner = error.owner if isinstance(error, FolderBusy) else None
         if owner and owner.request_sha256 == request["sha256"]:  # the same call again joins it
             return {"run_id": owner.run_id}
         return {"issues": [error.issue.model_dump(mode="json")]}
-    owned.add_to_index()
-    checked = request["checked_solve"]
     run = ActiveRun(owned, Solve(folder, **checked) if checked else None)
     runs[:] = [thread for thread in runs if thread.is_alive()]
     runs.append(threading.Thread(target=_run, args=(run, request, history)))

@@ -89,6 +89,15 @@ def test_a_missing_device_is_an_error(tmp_path):
     assert refusal(yf.run, new_slab(), tmp_path, device="gpu:99").issue.id == "solver-not-found"
 
 
+def test_a_diverged_run_fails_but_keeps_its_data(tmp_path):
+    spec = new_slab()
+    spec["sources"][0]["amplitude"] = 1e39  # overflows float32
+    failure = refusal(yf.run, spec, tmp_path)
+    assert [failure.issue.id, failure.issues[0].id] == ["solver-run-failed", "run-aborted"]
+    assert yf.open_result(tmp_path).manifest["run"]["aborted"]
+    assert run_status(list_runs(limit=1).runs[0].run_id).status == "failed"
+
+
 def test_one_run_owns_a_folder_until_it_is_cancelled(tmp_path, private_homes):
     spec = long_slab()
     run = stepping(run_simulation(spec, str(tmp_path), wait_s=0).run_id)

@@ -5,6 +5,8 @@ import importlib
 import sys
 from typing import NoReturn
 
+import yeeflow
+
 # command -> (module of yeeflow.cli, help)
 COMMANDS = {
     "validate": ("validate", "check a spec and list its issues"),
@@ -48,6 +50,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         description="An FDTD solver for photonics, with error bars.",
         epilog="Exit codes: 0 done, 1 bad input, 2 the run failed, 3 a verdict of no.",
     )
+    if chosen not in COMMANDS:  # looking the version up takes time
+        parser.add_argument("--version", action="version", version=yeeflow.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, (module, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

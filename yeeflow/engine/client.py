@@ -47,8 +47,8 @@ class Engine:
             reply: dict[str, Any] = json.loads(self.process.stdout.readline())
         except (OSError, ValueError):
             return None
-        except BaseException:  # a late reply would answer the next request
-            self.dismiss()
+        except KeyboardInterrupt:
+            self._take_back_request()
             raise
         if "run_id" in reply:
             self.run_ids.append(reply["run_id"])
@@ -56,11 +56,20 @@ class Engine:
 
     def dismiss(self) -> None:
         """The engine ends once its runs have."""
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdin
         # A forked child may hold the pipe open, so closing it is not enough.
         with contextlib.suppress(OSError, ValueError), self.process.stdin as requests:
             requests.write("\n")
-        self.process.stdout.close()
+
+    def _take_back_request(self) -> None:
+        """The request may have been cut off, or may be starting a run."""
+        from yeeflow.results.runs import request_cancel
+
+        assert self.process.stdout
+        self.dismiss()
+        for reply in map(json.loads, self.process.stdout):
+            if "run_id" in reply:
+                request_cancel(reply["run_id"])
 
     def usable(self) -> bool:
         assert self.process.stdin

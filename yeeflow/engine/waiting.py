@@ -44,7 +44,9 @@ def folder_for(output_dir: Folder | None, label: str) -> Path:
     try:
         if not os.fspath(output_dir).strip():
             raise ValueError("it is empty")
-        return Path(output_dir).expanduser().resolve()
+        folder = Path(output_dir).expanduser().resolve()
+        str(folder).encode()  # answers are JSON, which cannot hold undecodable names
+        return folder
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         message = f"{output_dir!r:.200} cannot name a folder: {error}."
         raise YeeflowError("invalid-argument", message, path="output_dir") from None
@@ -91,6 +93,9 @@ def wait_for(run_id: str, wait_s: float) -> RunRecord:
             watcher(record)
         # Adds at most 2% to a short run, and seldom takes a core from a long one.
         time.sleep(min(max(waited_s / 50, 0.005), 0.1))
+    if record.status == "interrupted":
+        with contextlib.suppress(OSError):
+            warm_up()  # a new engine marks the flows of a killed one as Crashed
     return record
 
 
@@ -111,8 +116,6 @@ def finish(run_id: str) -> RunRecord:
     except KeyboardInterrupt:
         cancel(run_id)
         raise
-    if record.status == "interrupted":
-        warm_up()  # a new engine marks the flows of a killed one as Crashed
     if record.status == "cancelled":
         raise YeeflowError("run-cancelled", f"Run {run_id} was cancelled.")
     raise_if_failed(record)
