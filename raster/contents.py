@@ -53,13 +53,13 @@ class CutVoxels:
             owner[held] = np.maximum(owner[held], index)
         return owner
 
-    def contents(self, voxels: Boxes, component: Ints, tone: Floats) -> Contents:
+    def contents(self, voxels: Boxes, points: Floats, component: Ints, tone: Floats) -> Contents:
         """`tone[structure, component]` tells media apart, and is NaN for a perfect conductor."""
         voxel, side, structure = self.cuts
         count, shift = len(self.base), self.shift(side)
         seen = Boxes(*(end + shift for end in voxels.take(voxel)))
         walls, faces = self._walls(seen, shift)
-        pieces = cut_up(within_walls(self.lines, voxels), faces)
+        pieces = cut_up(within_walls(self.lines, voxels), faces, points, self._curved(walls))
         first = pieces.voxel.searchsorted(np.arange(count + 1))
         cut, piece = spread(first[voxel], first[voxel + 1])
         same_side = pieces.side[piece] == side[cut]
@@ -112,6 +112,16 @@ class CutVoxels:
         lengths = np.array([line.axis.length_um for line in self.lines])
         real = (position > -TOUCH_UM) & (position < lengths[axis] + TOUCH_UM)
         return walls, Faces(voxel[cut][real], axis[real], (position - shift[axis, cut])[real])
+
+    def _curved(self, walls: Floats) -> Ints:
+        """The oblique surfaces in each voxel, axis by axis, on the side that has most of them."""
+        voxel, side, _ = self.cuts
+        count, sides = len(self.base), int(side.max()) + 1
+        place = side * count + voxel
+        tallies = [
+            np.bincount(place[walls[a, a] > NEGLIGIBLE], None, sides * count) for a in range(3)
+        ]
+        return np.asarray(np.reshape(tallies, (3, sides, count)).max(axis=1))
 
     def _shown(self, structure: Ints, piece: Ints, boxes: Boxes, voxels: Boxes) -> Floats:
         fraction = np.empty(len(piece))

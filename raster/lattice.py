@@ -22,9 +22,9 @@ class Line:
     @classmethod
     def of(cls, axis: Axis, wanted: Bools, changes: Boxes) -> "Line":
         """Keeps the wanted samples whose voxels come near a span in which the scene changes."""
-        nodes = axis.nodes_um
-        start = np.maximum(nodes.searchsorted(changes.lo - TOUCH_UM) - 1, 0)
-        stop = np.minimum(nodes.searchsorted(changes.hi + TOUCH_UM) + 1, axis.samples)
+        # The voxels of sample k reach from the centre of cell k - 1 to node k + 1.
+        start = axis.nodes_um[1:].searchsorted(changes.lo - TOUCH_UM)
+        stop = axis.positions_um(0.5).searchsorted(changes.hi + TOUCH_UM) + 1
         marks = [np.bincount(end, minlength=axis.n + 2) for end in (start, stop)]
         busy = (marks[0] - marks[1]).cumsum()[: axis.samples] > 0
         busy[0] = True  # its voxel may wrap

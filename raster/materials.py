@@ -68,6 +68,10 @@ class Materials:
         )
 
     @property
+    def has_pec(self) -> bool:
+        return bool(np.isinf(self.table.permittivity).any())
+
+    @property
     def tone(self) -> Floats:
         """One real number for each structure and component; NaN for a perfect conductor."""
         eps = self.table.permittivity_at(self.freq_hz)

@@ -28,7 +28,11 @@ def within_walls(lines: Sequence[Line], voxels: Boxes) -> Boxes:
     return Boxes(np.maximum(voxels.lo, lo), np.minimum(voxels.hi, hi))
 
 
-def cut_up(voxels: Boxes, faces: Faces) -> Pieces:
+def cut_up(voxels: Boxes, faces: Faces, points: Floats, curved: Ints) -> Pieces:
+    """`curved` (3, voxels) counts the oblique surfaces whose normals have a part on each axis.
+
+    Where one meets another surface, the voxel is also cut at `points`, as a seam or mirror would.
+    """
     count = voxels.lo.shape[1]
     has_face = np.zeros((3, count), bool)
     layers, counts = [], []
@@ -36,9 +40,10 @@ def cut_up(voxels: Boxes, faces: Faces) -> Pieces:
         voxel, position = faces.voxel[faces.axis == a], faces.position[faces.axis == a]
         within = (position > lo[voxel] + TOUCH_UM) & (position < hi[voxel] - TOUCH_UM)
         has_face[a, voxel[within]] = True
-        seam = np.flatnonzero(lo < 0)
-        voxel = np.concatenate([voxel[within], seam])
-        position = np.concatenate([position[within], np.zeros(len(seam))])
+        busy = (curved[a] > 0) & (curved.max(axis=0) + has_face[a] > 1)
+        halved = np.flatnonzero((lo < 0) | (busy & (points[a] > lo) & (points[a] < hi)))
+        voxel = np.concatenate([voxel[within], halved])
+        position = np.concatenate([position[within], points[a, halved]])
         order = np.lexsort((position, voxel))
         voxel, position = voxel[order], position[order]
         fresh = (np.diff(voxel, prepend=-1) > 0) | (np.diff(position, prepend=0) > TOUCH_UM)

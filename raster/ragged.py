@@ -42,9 +42,14 @@ def totals(group: Ints, values: Floats, groups: int) -> Floats:
 def distinct_columns(table: Floats | Ints) -> tuple[Ints, Ints]:
     """The first of each set of equal columns, and the set that each column is in."""
     order = np.lexsort(table[::-1])
-    ordered = table.take(order, axis=1)
-    fresh = np.ones(len(order), bool)
-    fresh[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    first, group = distinct_neighbours(table.take(order, axis=1))
     inverse = np.empty_like(order)
-    inverse[order] = fresh.cumsum() - 1
-    return order[fresh], inverse
+    inverse[order] = group
+    return order[first], inverse
+
+
+def distinct_neighbours(table: Floats | Ints) -> tuple[Ints, Ints]:
+    """As `distinct_columns`, for equal columns that follow one another."""
+    fresh = np.ones(table.shape[1], bool)
+    fresh[1:] = (table[:, 1:] != table[:, :-1]).any(axis=0)
+    return fresh.nonzero()[0], fresh.cumsum() - 1

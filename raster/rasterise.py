@@ -123,7 +123,8 @@ def _cut_voxels(
         component, cell = lattice.split(keys)
         base = np.choose(component, [owner[tuple(cell)] for owner in painting.owners]).astype(int)
         side, structure = cuts.side[start:stop].astype(int), cuts.structure[start:stop].astype(int)
-        order = np.argsort(-structure, kind="stable")
+        # Within a component, samples above one another follow each other and share their work.
+        order = np.argsort(component[voxel] - 3 * structure, kind="stable")
         latest_first = Cuts(voxel[order], side[order], structure[order])
         yield keys, CutVoxels(lattice.lines, shapes, base, latest_first)
 

@@ -38,13 +38,16 @@ class Samples:
         )
 
     def smoothed(self, method: str) -> Smoothed:
-        own = self.staircased()
         contents, blend = self._blend(self.voxels)
         across = contents.normal[self.component, self.component, np.arange(blend.count)]
         # Mixing a metal gives resonances that are not there, unless all its faces lie one way.
         slanted = contents.oblique | ((across > NEGLIGIBLE) & (across < 1 - NEGLIGIBLE))
         metal = blend.any(self.materials.metal[contents.parts.structure])
-        smooth = np.isfinite(own[0]) & blend.any(blend.share > 0) & ~(metal & slanted)
+        smooth = blend.any(blend.share > 0) & ~(metal & slanted)
+        own = np.ones((len(blend.values), blend.count))
+        if method == "contour_diag" or self.materials.has_pec or not smooth.all():
+            own = self.staircased()
+            smooth &= np.isfinite(own[0])
         values, branches = blend.kottke(across * smooth * (method != "volume"))
         tilted = smooth & contents.oblique
         if method == "contour_diag":
@@ -53,7 +56,7 @@ class Samples:
         return Smoothed(np.where(smooth, values, own), branches, blend, contents.normal, tilted)
 
     def _blend(self, voxels: Boxes) -> tuple[Contents, Blend]:
-        contents = self.cut.contents(voxels, self.component, self.materials.tone)
+        contents = self.cut.contents(voxels, self.points, self.component, self.materials.tone)
         voxel, side, structure = contents.parts
         points = self.points.take(voxel, axis=1) + self.cut.shift(side)
         values = self.materials.values(structure, self.component[voxel], points)

@@ -12,21 +12,34 @@ def boundary(vertices: Floats) -> tuple[Floats, Floats]:
 
     Upright segments have side 0. Edges that run along one another, as at a keyhole, cancel.
     """
-    ends, side = _tops_and_bottoms(vertices)
-    if (np.diff(vertices[:, 0], append=vertices[0, 0]) != 0).all():
+    here = vertices.T
+    there = np.concatenate([here[:, 1:], here[:, :1]], axis=1)
+    du, dv = there - here
+    ends = np.where(du >= 0, np.concatenate([here, there]), np.concatenate([there, here]))
+    heading = np.arctan2(dv, du)
+    turn = (np.concatenate([heading[1:], heading[:1]]) - heading + np.pi) % (2 * np.pi) - np.pi
+    if (
+        np.abs(turn).sum() < 2 * np.pi + 1e-9
+        and np.abs(turn).max() < 3
+        and (du * du + dv * dv).all()
+    ):
+        return ends, -np.sign(du * turn.sum())  # convex
+    across = ends[[1, 0, 3, 2]]
+    ends, side = _tops_and_bottoms(ends)
+    if du.all():
         return ends, side
-    v0, u0, v1, u1 = _tops_and_bottoms(vertices[:, ::-1])[0]
+    v0, u0, v1, u1 = _tops_and_bottoms(
+        np.where(across[0] <= across[2], across, across[[2, 3, 0, 1]])
+    )[0]
     upright = np.array([u0, v0, u1, v1])[:, u0 == u1]
     return np.hstack([ends, upright]), np.append(side, np.zeros(upright.shape[1]))
 
 
-def _tops_and_bottoms(vertices: Floats) -> tuple[Floats, Floats]:
+def _tops_and_bottoms(ends: Floats) -> tuple[Floats, Floats]:
     """Cuts the plane into strips of u in which no edges cross, where the sides alternate."""
-    here, there = vertices.T, np.concatenate([vertices[1:], vertices[:1]]).T
-    ends = np.where(here[0] < there[0], np.vstack([here, there]), np.vstack([there, here]))
     u0, v0, u1, v1 = ends[:, ends[0] < ends[2]]
     slope = (v1 - v0) / (u1 - u0)
-    cuts = np.unique(vertices[:, 0])
+    cuts = np.unique(ends[::2])
     while True:
         edge, strip = spread(cuts.searchsorted(u0), cuts.searchsorted(u1))
         left, right = (v0[edge] + slope[edge] * (cuts[s] - u0[edge]) for s in (strip, strip + 1))

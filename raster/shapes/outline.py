@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from yeeflow.raster.ragged import distinct_columns, spread, totals
+from yeeflow.raster.ragged import distinct_columns, distinct_neighbours, spread, totals
 from yeeflow.raster.shapes.even_odd import boundary
 from yeeflow.raster.shapes.segments import Segments
 from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Faces, unit_trace
-from yeeflow.schemas.arrays import Bools, Floats
+from yeeflow.schemas.arrays import Bools, Floats, Ints
 
-FEW_SEGMENTS = 64  # up to here, sorting out repeated queries costs more than it saves
+FEW_SEGMENTS = 64  # up to here, sorting the queries to find repeats costs more than it saves
 BATCH = 4096  # queries at a time, each of which is paired with all segments above and below it
 
 
@@ -47,12 +47,9 @@ class Outline:
         return inside[:, :-1], cut[:, :-1]
 
     def walls(self, rectangles: Boxes) -> tuple[Floats, Faces]:
-        if len(self.segments) <= FEW_SEGMENTS:
-            tensor, faces = self.segments.walls(rectangles)
-            return unit_trace(tensor), faces
-        first, inverse = distinct_columns(np.vstack(rectangles))
+        first, inverse = self._distinct(np.vstack(rectangles))
         tensor, faces = self.segments.walls(rectangles.take(first))
-        order = np.argsort(inverse)
+        order = np.argsort(inverse, kind="stable")
         copies = inverse[order]
         face, rank = spread(copies.searchsorted(faces.voxel), copies.searchsorted(faces.voxel + 1))
         faces = Faces(order[rank], faces.axis[face], faces.position[face])
@@ -62,11 +59,13 @@ class Outline:
         return self._batched(self._fraction, np.vstack(rectangles))
 
     def _batched(self, answer: Callable[[Floats], Floats], queries: Floats) -> Floats:
-        if queries.shape[1] <= BATCH and len(self.segments) <= FEW_SEGMENTS:
-            return answer(queries)
-        first, inverse = distinct_columns(queries)
-        batches = np.array_split(queries[:, first], len(first) // BATCH + 1, axis=1)
+        first, inverse = self._distinct(queries)
+        batches = (queries[:, first[k : k + BATCH]] for k in range(0, max(len(first), 1), BATCH))
         return np.concatenate([answer(batch) for batch in batches])[inverse]
+
+    def _distinct(self, queries: Floats) -> tuple[Ints, Ints]:
+        few = len(self.segments) <= FEW_SEGMENTS
+        return distinct_neighbours(queries) if few else distinct_columns(queries)
 
     def _fraction(self, corners: Floats) -> Floats:
         """Adds the area under each top segment, and takes away that under each bottom one."""

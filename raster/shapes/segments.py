@@ -50,10 +50,10 @@ class Segments:
         """Σ length·n nᵀ of the oblique segments in each rectangle, and the other segments there."""
         (u_lo, v_lo), (u_hi, v_hi) = rectangles
         box, segment = self.passing(u_lo, u_hi)
-        _, low, high = self.clipped(segment, u_lo[box], u_hi[box])
+        width, low, high = self.clipped(segment, u_lo[box], u_hi[box])
         rise = np.minimum(high, v_hi[box]) - np.maximum(low, v_lo[box])
         flat = self.flat[segment]
-        face = flat & (rise >= 0)
+        face = flat & (rise >= 0) & (width + rise > TOUCH_UM)
         wall, upright = segment[face], self.upright[segment[face]]
         faces = Faces(box[face], 1 - upright, np.where(upright, self.u0[wall], self.v0[wall]))
         oblique = ~flat & (rise > TOUCH_UM * np.abs(self.dv[segment]) / self.length[segment])
