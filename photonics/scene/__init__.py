@@ -1,0 +1,1 @@
+"""Scenes: devices in physical terms, free of any mesh."""
