@@ -90,7 +90,7 @@ class CutVoxels:
         layered *= pieces.has_face | (np.diagonal(slanted).T < NEGLIGIBLE)
         variance = totals(parts.voxel, share * tones * tones, count)
         rest = variance - layered.sum(axis=0)
-        oblique = (np.trace(slanted) > 0) & (rest > NEGLIGIBLE * variance)
+        oblique = (np.trace(slanted) > 0) & (rest > NEGLIGIBLE * (variance + NEGLIGIBLE))
         normal = slanted * (rest * oblique)
         normal[range(3), range(3)] += layered
         held = np.flatnonzero(share)
@@ -114,14 +114,16 @@ class CutVoxels:
         return walls, Faces(voxel[cut][real], axis[real], (position - shift[axis, cut])[real])
 
     def _curved(self, walls: Floats) -> Ints:
-        """The oblique surfaces in each voxel, axis by axis, on the side that has most of them."""
-        voxel, side, _ = self.cuts
+        """As `cut_up` wants it. Each side of a seam sees the whole voxel, so one side counts."""
+        voxel, side, structure = self.cuts
+        varies = np.empty((3, len(voxel)), bool)
+        for index, run in runs(structure):
+            varies[:, run] = np.array(self.shapes[index - 1].varies)[:, None]
         count, sides = len(self.base), int(side.max()) + 1
-        place = side * count + voxel
-        tallies = [
-            np.bincount(place[walls[a, a] > NEGLIGIBLE], None, sides * count) for a in range(3)
-        ]
-        return np.asarray(np.reshape(tallies, (3, sides, count)).max(axis=1))
+        place, oblique = side * count + voxel, np.trace(walls) > 0
+        tallies = [np.bincount(place[oblique & v], None, sides * count) for v in (*varies, True)]
+        *along, surfaces = np.reshape(tallies, (4, sides, count)).max(axis=1)
+        return np.asarray((np.array(along) > 0) * surfaces)
 
     def _shown(self, structure: Ints, piece: Ints, boxes: Boxes, voxels: Boxes) -> Floats:
         fraction = np.empty(len(piece))

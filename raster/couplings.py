@@ -21,13 +21,15 @@ from yeeflow.schemas.arrays import Floats, Ints
 
 PAIRS = ((1, 2), (0, 2), (0, 1))  # the components across each axis
 SAFETY = 0.95  # of the coupling that would make an octant's tensor singular
+MAX_GAIN = 4  # so that a pair of barely cut voxels takes barely anything
 FADE_CELLS = 4
 BATCH = 20_000
+Terms = tuple[Ints, Ints, Ints, Ints, Floats]  # the fields of `Couplings`
 
 
 def couple(lattice: Lattice, batches: Sequence[Tilted]) -> Couplings:
     none, nowhere = np.zeros(0, np.int8), np.zeros((0, 3), np.int32)
-    terms = [(none, nowhere, none, nowhere, np.zeros(0))]
+    terms: list[Terms] = [(none, nowhere, none, nowhere, np.zeros(0))]
     if any(len(batch.key) for batch in batches):
         tilted = Tilted(*(np.concatenate(field, axis=-1) for field in zip(*batches, strict=True)))
         nodes = _nodes(lattice, tilted.key)
@@ -93,7 +95,8 @@ def _pair_values(tilted: Tilted, index: Ints, present: Floats, shares: Floats) -
     for i, j in PAIRS:
         area, weight = share[i] * share[j], root[i] * root[j]
         total = (area * (rows[j][i] + rows[i][j])).sum(axis=(0, 1, 2)) / 2
-        wanted.append(weight * total / ((area * weight).sum(axis=(0, 1, 2)) + 1e-30))
+        gain = total / ((area * weight).sum(axis=(0, 1, 2)) + 1e-30)
+        wanted.append(weight * np.clip(gain, -MAX_GAIN, MAX_GAIN))
     below = _largest_eigenvalue([-w for w in wanted], _by_octant(tilted.floor[index])) / SAFETY
     above = _largest_eigenvalue(wanted, _by_octant(tilted.headroom[index]))
     scale = 1 / np.maximum(np.maximum(below, above), 1)
@@ -120,10 +123,7 @@ def _fades(lattice: Lattice, node: Ints, dispersive: Floats) -> Floats:
     return fades
 
 
-def _terms(
-    lattice: Lattice, tilted: Tilted, keys: Ints
-) -> Iterator[tuple[Ints, Ints, Ints, Ints, Floats]]:
-    """The columns of `Couplings` for some nodes."""
+def _terms(lattice: Lattice, tilted: Tilted, keys: Ints) -> Iterator[Terms]:
     lines, kept = lattice.lines, lattice.split(keys)[1]
     index, present = _neighbours(lattice, tilted, kept)
     shares = np.array([_side_shares(line, k) for line, k in zip(lines, kept, strict=True)])

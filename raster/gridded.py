@@ -1,6 +1,7 @@
 """A medium given at the nodes of its own grid, and interpolated trilinearly."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from yeeflow.schemas.wire import Structure
 
 @dataclass(frozen=True)
 class GriddedMedium:
-    nodes_um: list[Floats]
+    nodes_um: Sequence[Floats]
     permittivity: Floats
     conductivity_s_per_m: Floats  # on the nodes too, or one number
 

@@ -51,7 +51,7 @@ class Materials:
         columns, (resonance, linewidth) = np.array(list(rows)).T, np.reshape(kinds, (-1, 2)).T
         table = Mixtures(columns[0], columns[1], columns[2:].T, resonance, linewidth)
         bands = [(freq_hz, 0.0)] if freq_hz else _bands(sim)
-        metal = _metallic(table, bands)[row].any(axis=1)
+        metal = np.asarray(_metallic(table, bands)[row].any(axis=1))
         return cls(table, np.array(row), metal, gridded, bands[0][0])
 
     @property
@@ -79,7 +79,7 @@ class Materials:
 
     def values(self, structure: Ints, component: Ints | int, points: Floats) -> Floats:
         """The medium of each structure at a point, laid out as `columns`."""
-        values = self.columns.take(self.row[structure, component], axis=1)
+        values: Floats = self.columns.take(self.row[structure, component], axis=1)
         for index, medium in self.gridded.items():
             held = np.flatnonzero(structure == index)
             values[:2, held] = medium.at(points[:, held])

@@ -35,7 +35,8 @@ class Blend:
         return totals(self.voxel, self.share * quantity, self.count)
 
     def any(self, condition: Bools) -> Bools:
-        return np.bincount(self.voxel[condition], minlength=self.count) > 0
+        """Whether it holds for any part of each voxel, in any row if it has several."""
+        return np.bincount(self.voxel[condition.nonzero()[-1]], minlength=self.count) > 0
 
     def arithmetic(self) -> Floats:
         """What E along the interfaces sees, since all the media share it."""
@@ -52,7 +53,7 @@ class Blend:
         values[0] = 1 / (inverse + (1 - across) / np.maximum(mean[0], 1))
         # A tone that tells no difference, or a perfect conductor, can leave one medium only.
         spread = np.abs(self.values - mean[:, self.voxel]) > NEGLIGIBLE * self.values
-        in_series = mean[1:].any(axis=0) & (across > NEGLIGIBLE) & self.any(spread.any(axis=0))
+        in_series = mean[1:].any(axis=0) & (across > NEGLIGIBLE) & self.any(spread)
         values[1:, in_series] = 0
         part = np.flatnonzero(in_series[self.voxel])
         along = np.flatnonzero(in_series & (across < 1 - NEGLIGIBLE))

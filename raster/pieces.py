@@ -29,7 +29,7 @@ def within_walls(lines: Sequence[Line], voxels: Boxes) -> Boxes:
 
 
 def cut_up(voxels: Boxes, faces: Faces, points: Floats, curved: Ints) -> Pieces:
-    """`curved` (3, voxels) counts the oblique surfaces whose normals have a part on each axis.
+    """`curved` (3, voxels) counts oblique surfaces, and is 0 on an axis that all run along.
 
     Where one meets another surface, the voxel is also cut at `points`, as a seam or mirror would.
     """
@@ -40,7 +40,7 @@ def cut_up(voxels: Boxes, faces: Faces, points: Floats, curved: Ints) -> Pieces:
         voxel, position = faces.voxel[faces.axis == a], faces.position[faces.axis == a]
         within = (position > lo[voxel] + TOUCH_UM) & (position < hi[voxel] - TOUCH_UM)
         has_face[a, voxel[within]] = True
-        busy = (curved[a] > 0) & (curved.max(axis=0) + has_face[a] > 1)
+        busy = (curved[a] > 0) & (curved[a] + has_face[a] > 1)
         halved = np.flatnonzero((lo < 0) | (busy & (points[a] > lo) & (points[a] < hi)))
         voxel = np.concatenate([voxel[within], halved])
         position = np.concatenate([position[within], points[a, halved]])

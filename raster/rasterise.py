@@ -11,13 +11,14 @@ from yeeflow.raster.lattice import Lattice, Line
 from yeeflow.raster.materials import Materials
 from yeeflow.raster.media import Media, Series
 from yeeflow.raster.paint import Cuts, Painting, paint
+from yeeflow.raster.ragged import distinct_columns, totals
 from yeeflow.raster.shapes.box import Cuboid
 from yeeflow.raster.shapes.build import shape_of
 from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape
 from yeeflow.raster.smoothing import Samples
 from yeeflow.raster.table import RowTable
 from yeeflow.raster.tilted import Tilted
-from yeeflow.schemas.arrays import Ints
+from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
 
@@ -52,8 +53,8 @@ def rasterise(
     lattice = _lattice(grid, ranges, shapes, materials)
     painting = paint(lattice, shapes)
     table = RowTable(materials.columns)
-    nothing = np.zeros(0, int)
-    special, branches = [(nothing, nothing)], [(nothing, np.zeros(0), nothing)]
+    special: list[tuple[Ints, Ints]] = []
+    branches: list[tuple[Ints, Floats, Ints]] = [(np.zeros(0, int), np.zeros(0), np.zeros(0, int))]
     tilted = []
     for keys, structure in _gridded(lattice, painting, materials):
         component, points, _ = lattice.locate(keys)
@@ -70,11 +71,8 @@ def rasterise(
         if sim.subpixel_method.endswith("_full"):
             tilted.append(Tilted.among(keys, smoothed, materials, grid.dt_s))
     columns, row = table.finish()
-    origin = np.array(ranges)[:, 0]
     keys, weight, ticket = (np.concatenate(column) for column in zip(*branches, strict=True))
-    which, component, cell = lattice.samples(keys)
-    series = Series(component, cell.T - origin, weight[which], row[ticket][which].astype(int))
-    couplings = couple(lattice, tilted)
+    series, couplings = _series(lattice, keys, weight, row[ticket]), couple(lattice, tilted)
     x, y, z = (
         _fill(lattice, c, painting.owners.pop(0), row[materials.row[:, c]], special, row)
         for c in range(3)
@@ -127,6 +125,15 @@ def _cut_voxels(
         order = np.argsort(component[voxel] - 3 * structure, kind="stable")
         latest_first = Cuts(voxel[order], side[order], structure[order])
         yield keys, CutVoxels(lattice.lines, shapes, base, latest_first)
+
+
+def _series(lattice: Lattice, keys: Ints, weight: Floats, row: Ints) -> Series:
+    """Branches of one sample and one medium are joined."""
+    first, group = distinct_columns(np.array([keys, row], int))
+    which, component, cell = lattice.samples(keys[first])
+    origin = [line.first[0] for line in lattice.lines]
+    weight, row = totals(group, weight, len(first)), row[first].astype(int)
+    return Series(component, cell.T - origin, weight[which], row[which])
 
 
 def _fill(

@@ -44,14 +44,14 @@ class Samples:
         slanted = contents.oblique | ((across > NEGLIGIBLE) & (across < 1 - NEGLIGIBLE))
         metal = blend.any(self.materials.metal[contents.parts.structure])
         smooth = blend.any(blend.share > 0) & ~(metal & slanted)
-        own = np.ones((len(blend.values), blend.count))
+        own: Floats = np.ones((len(blend.values), blend.count))
         if method == "contour_diag" or self.materials.has_pec or not smooth.all():
             own = self.staircased()
             smooth &= np.isfinite(own[0])
         values, branches = blend.kottke(across * smooth * (method != "volume"))
         tilted = smooth & contents.oblique
         if method == "contour_diag":
-            plain = tilted & ~blend.any(blend.values[1:].any(axis=0))
+            plain = tilted & ~blend.any(blend.values[1:] > 0)
             values[0] = np.where(plain, self._contour_path(own[0], across, values[0]), values[0])
         return Smoothed(np.where(smooth, values, own), branches, blend, contents.normal, tilted)
 

@@ -18,7 +18,7 @@ class RowTable:
         kept, inverse = _distinct(values)
         self._blocks.append(values[:, kept])
         self._tickets += len(kept)
-        return (inverse + self._tickets - len(kept)).astype(np.int32)
+        return np.asarray(inverse + self._tickets - len(kept), np.int32)
 
     def finish(self) -> tuple[Floats, Ints]:
         """The table, and the row of each ticket in the narrowest type that holds it."""

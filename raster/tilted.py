@@ -48,5 +48,5 @@ class Tilted(NamedTuple):
             contrast * smoothed.normal[component, :, every][chosen].T,
             diagonal(0),
             np.maximum(1 - diagonal(1 / (np.pi * dt_s)), 0),
-            blend.any(blend.values[2:].any(axis=0))[chosen],
+            blend.any(blend.values[2:] > 0)[chosen],
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from yeeflow.raster.shapes.segments import Segments
 from yeeflow.raster.shapes.shape import NO_FACES, TOUCH_UM, Boxes, Faces, unit_trace
-from yeeflow.raster.shapes.sphere import radial_tensor, squared_reach
+from yeeflow.raster.shapes.sphere import crosses, radial_tensor, squared_reach
 from yeeflow.schemas.arrays import Bools, Floats
 
 FULL_SWEEP = 2 * math.pi - 1e-9
@@ -48,12 +48,7 @@ class Annulus:
         return inside, touched & ~inside
 
     def walls(self, rectangles: Boxes) -> tuple[Floats, Faces]:
-        least, most = (r.sum(axis=0) for r in squared_reach(rectangles, self.centre[:, None]))
-        on_arc = sum(
-            (least < (radius - TOUCH_UM) ** 2) & (most > (radius + TOUCH_UM) ** 2)
-            for radius in (self.inner, self.outer)
-            if radius
-        )
+        on_arc = sum(crosses(rectangles, self.centre, r) for r in (self.inner, self.outer) if r)
         offset = rectangles.centre - self.centre[:, None]
         arcs = on_arc * radial_tensor(offset, rectangles.size, self.outer)
         if self.ends is None:
@@ -66,7 +61,7 @@ class Annulus:
         (u0, v0), (u1, v1) = (corner - self.centre[:, None] for corner in rectangles)
         tail = np.array([[u0, u1, u1, u0], [v0, v0, v1, v1]])
         step = np.roll(tail, -1, axis=1) - tail
-        parts = [(np.zeros(tail.shape[1:]), np.ones(tail.shape[1:]))]
+        parts: list[tuple[Floats, Floats]] = [(np.zeros(tail.shape[1:]), np.ones(tail.shape[1:]))]
         if self.ends is not None:
             wedges = math.ceil(self.sweep / 2)  # each is convex
             angles = self.start + self.sweep * np.arange(wedges + 1) / wedges

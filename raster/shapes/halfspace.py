@@ -21,8 +21,9 @@ def share_behind(level: Floats, rise: Floats) -> Floats:
     def corner(t: Floats) -> Floats:
         """The mean of max(t - s, 0)² / 2 for s from 0 to `small`."""
         t = np.maximum(t, 0)
-        return np.where(t < small, t * t * t / (6 * small), t * (t - small) / 2 + small * small / 6)
+        cubic, quadratic = t * t * t / (6 * small), t * (t - small) / 2 + small * small / 6
+        return np.asarray(np.where(t < small, cubic, quadratic))
 
     wedge = (corner(depth) - corner(depth - middle) - corner(depth - large)) / middle
     lesser = np.where(depth < small + middle, wedge, depth - (small + middle) / 2) / large
-    return np.where(level > 0, lesser, 1 - lesser)
+    return np.asarray(np.where(level > 0, lesser, 1 - lesser))

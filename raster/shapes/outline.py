@@ -78,7 +78,8 @@ class Outline:
         rise = np.where(high > low, high - low, 1)
         above = np.where(low >= 1, 1, np.maximum(high - 1, 0) / rise)
         under = np.where(high > low, (leave - enter) / rise * (enter + leave) / 2 + above, enter)
-        return totals(box, self.side[segment] * width * under, len(u_lo)) / (u_hi - u_lo)
+        area = totals(box, self.side[segment] * width * under, len(u_lo))
+        return np.asarray(area / (u_hi - u_lo))
 
     def _distance(self, points: Floats, reach: float) -> Floats:
         s = self.segments
@@ -91,4 +92,4 @@ class Outline:
         along = np.minimum(np.maximum((u * du + v * dv) / (du * du + dv * dv), 0), 1)
         least = np.full(points.shape[1], reach * reach)
         np.minimum.at(least, point, (u - along * du) ** 2 + (v - along * dv) ** 2)
-        return np.where(inside, -1, 1) * np.sqrt(least)
+        return np.asarray(np.where(inside, -1, 1) * np.sqrt(least))

@@ -26,8 +26,8 @@ class Segments:
     def passing(self, lo: Floats, hi: Floats) -> tuple[Ints, Ints]:
         """All pairs (span of u, segment) that overlap."""
         if len(self) * len(lo) < 20_000:
-            span, segment = np.nonzero((lo[:, None] <= self.u1) & (hi[:, None] >= self.u0))
-            return span, segment
+            pairs = ((lo[:, None] <= self.u1) & (hi[:, None] >= self.u0)).nonzero()
+            return pairs[0], pairs[1]
         # Either the segment starts within the span, or the span starts within the segment.
         span, starter = spread(self.u0.searchsorted(lo), self.u0.searchsorted(hi, "right"))
         order = np.argsort(lo)

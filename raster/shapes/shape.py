@@ -30,7 +30,8 @@ class Boxes(NamedTuple):
 
     def overlap(self, lo: Floats, hi: Floats) -> Floats:
         """The share of each box's extent, axis by axis, that lies between lo and hi."""
-        return np.maximum(np.minimum(self.hi, hi) - np.maximum(self.lo, lo), 0) / self.size
+        shared: Floats = np.maximum(np.minimum(self.hi, hi) - np.maximum(self.lo, lo), 0)
+        return shared / self.size
 
 
 class Faces(NamedTuple):

@@ -21,6 +21,12 @@ def squared_reach(spans: Boxes, centre: float | Floats) -> tuple[Floats, Floats]
     return np.maximum(np.maximum(below, above), 0) ** 2, np.minimum(below, above) ** 2
 
 
+def crosses(boxes: Boxes, centre: Floats, radius: float) -> Bools:
+    """Whether a round surface passes through each box, and does not merely touch it."""
+    least, most = (r.sum(axis=0) for r in squared_reach(boxes, centre[:, None]))
+    return np.asarray((least < (radius - TOUCH_UM) ** 2) & (most > (radius + TOUCH_UM) ** 2))
+
+
 def radial_tensor(offset: Floats, size: Floats, radius: float) -> Floats:
     """n nᵀ of a round surface, which turns isotropic as the whole of it fits in the voxel."""
     blur = np.maximum(size.min(axis=0) ** 2 / 4 - radius**2, 0) + TOUCH_UM**2
@@ -50,12 +56,13 @@ class Ball:
 
     def walls(self, voxels: Boxes) -> tuple[Floats, Faces]:
         offset = voxels.centre - self.centre[:, None]
-        return radial_tensor(offset, voxels.size, self.radius), NO_FACES
+        cut = crosses(voxels, self.centre, self.radius)
+        return cut * radial_tensor(offset, voxels.size, self.radius), NO_FACES
 
     def fraction(self, pieces: Boxes, voxels: Boxes) -> Floats:
         # A plane would reach past the sphere, into whatever flat face it rests on.
         within = Boxes(*np.clip(pieces, self.lo[:, None], self.hi[:, None]))
-        return self._volume(within, voxels) / np.asarray(pieces.size.prod(axis=0))
+        return np.asarray(self._volume(within, voxels) / pieces.size.prod(axis=0))
 
     def _volume(self, pieces: Boxes, cells: Boxes) -> Floats:
         """The volume held of each piece of a cell."""

@@ -67,7 +67,7 @@ def test_the_default_method_removes_the_staircases_scatter():
     [
         80.0,
         1000.0,
-        {"permittivity": 1.5, "lorentz": {"resonance_frequency_hz": 9e14, "delta_eps": 30.0}},
+        {"permittivity": 1.7, "lorentz": {"resonance_frequency_hz": 5e14, "delta_eps": 30.0}},
         {"permittivity": 12.0, "conductivity_s_per_m": 100.0},
     ],
 )

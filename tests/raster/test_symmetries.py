@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.raster.scenes import (
+    DRUDE,
     LORENTZ,
     box,
     cylinder,
@@ -134,3 +135,45 @@ def test_a_region_is_a_slice_of_the_whole(region):
     document = spec([box((-1, -1, -1), (2, 2, 0.22), LORENTZ), *lopsided()])
     window = (slice(None), *(slice(*r) if r else slice(None) for r in region))
     same(permittivity(media_of(document, region=region)), permittivity(media_of(document))[window])
+
+
+def random_scene(rng):
+    """Shapes well inside the cell, some with faces and vertices on samples or voxel edges."""
+    scene = []
+    for kind in rng.integers(0, 6, 4):
+        grain = rng.choice([0.025, 1e-6])
+        centre = np.round(rng.uniform(0.35, 0.45, 3) / grain) * grain
+        half = np.round(rng.uniform(0.05, 0.25, 3) / grain) * grain
+        medium, axis = [2.0, 12.0, 1.0, LORENTZ, DRUDE][rng.integers(5)], "xyz"[rng.integers(3)]
+        vertices = np.round(rng.uniform(0.15, 0.65, (4, 2)) / grain) * grain
+        bounds, sector = (0.4 - half[0], 0.4 + half[1]), {"angle_start": 0, "angle_stop": math.pi}
+        scene.append(
+            [
+                box(centre - half, centre + half, medium),
+                sphere(centre, half[0], medium),
+                cylinder(centre, half[0], half[1], medium, axis),
+                cylinder(centre, half[0], half[1], medium, axis, inner_radius_um=0.02, **sector),
+                polygon(vertices, bounds, medium, axis),
+                polygon(vertices, bounds, medium, axis, sidewall_angle=0.2),
+            ][kind]
+        )
+    return scene
+
+
+def fingerprint(structures):
+    """The media, and the sum of each sample's couplings in size."""
+    media = media_of(spec(structures, (0.8, 0.8, 0.8), method="tensor_full"))
+    eps, c = permittivity(media), media.couplings
+    coupled = np.ones(eps.shape)
+    np.add.at(coupled, (c.target_component, *c.target_cell.T), np.abs(c.value))
+    return np.array([eps, coupled])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_scenes_shifted_and_turned(seed):
+    rng = np.random.default_rng(seed)
+    scene, cells, order = random_scene(rng), rng.integers(5, 12, 3), rng.permutation(3)
+    shifts = cells * 0.05 - 0.8 * np.array(list(np.ndindex(2, 2, 2)))
+    images = [moved([s], order, shift=shift)[0] for s in scene for shift in shifts]
+    turned = fingerprint(scene)[:, order].transpose(0, 1, *(order + 2))
+    same(fingerprint(images), np.roll(turned, cells, (2, 3, 4)))
