@@ -55,6 +55,10 @@ def main(device: str) -> None:
         send(wire, outcome)
         gc.collect()  # an idle solver must not sit on the last solve's fields
 
+    import taichi as ti
+
+    ti.reset()  # saves the compiled kernels for the next process
+
 
 def _warm_up(device: str) -> None:
     gc.disable()  # imports make many objects and no garbage

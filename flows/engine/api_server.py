@@ -8,9 +8,11 @@ import contextlib
 import socket
 import threading
 from collections.abc import AsyncIterator
+from typing import Any, cast
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from prefect.server.api import admin, artifacts, events, flow_runs, flows, logs, task_runs
 from prefect.server.api import server as prefect_server
 from prefect.server.database import provide_database_interface
 from prefect.server.events.services.event_persister import EventPersister
@@ -60,6 +62,10 @@ def _app() -> FastAPI:
         IntegrityError: prefect_server.integrity_exception_handler,
         ObjectNotFoundError: prefect_server.prefect_object_not_found_exception_handler,
     }
+    # FastAPI builds each router when a request first passes it, so those that we call go first.
+    used = [each.router for each in (flows, flow_runs, admin, artifacts, events, logs, task_runs)]
+    others = [router for router in prefect_server.API_ROUTERS if router not in used]
+    prefect_server.API_ROUTERS = cast(Any, (*used, *others))
     app = FastAPI(openapi_url=None)
     api = prefect_server.create_api_app(fast_api_app_kwargs={"exception_handlers": handlers})
     app.mount("/api", api)
