@@ -77,7 +77,7 @@ class SlopedPrism(_Slab):
     def classify(self, spans: Sequence[Boxes]) -> tuple[Bools, Bools]:
         u, v = (spans[a] for a in self.plane)
         growth = self._growth(np.array(spans[self.axis]))
-        band = np.abs(growth).max()
+        band = np.abs(growth).max() + max(u.size.max(), v.size.max())
         inside, cut = self.outline.classify(*(Boxes(s.lo - band, s.hi + band) for s in (u, v)))
         i, j = np.nonzero(cut)
         radius = np.hypot(u.size[i], v.size[j])[:, None] / 2 + TOUCH_UM
