@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from yeeflow.photonics.metrics.harmonic_inversion import Mode
+from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.monitors import PowerMonitor, TimeMonitor

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from yeeflow.photonics.metrics.harmonic_inversion import Mode
+from yeeflow.results.harmonic_inversion import Mode
 
 MAX_UNLIKENESS = 16  # four standard deviations
 LOSSLESS_Q = 1e4  # above this, Q depends on the mesh too much to identify a mode

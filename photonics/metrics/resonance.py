@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, find_monitor
-from yeeflow.photonics.metrics.harmonic_inversion import Mode, find_modes
 from yeeflow.photonics.metrics.mode_following import follow_mode, most_alike, preference
+from yeeflow.results.harmonic_inversion import Mode, find_modes
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.physics.scenes import run
-from yeeflow.photonics.metrics.harmonic_inversion import find_modes
+from yeeflow.results.harmonic_inversion import find_modes
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = json.loads((FOLDER / "cases.json").read_bytes())

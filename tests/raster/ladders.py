@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from tests.raster.scenes import DRUDE, FREQ_HZ, LORENTZ, PULSE, box, cylinder, spec, sphere
-from yeeflow.photonics.metrics.harmonic_inversion import find_modes
+from yeeflow.results.harmonic_inversion import find_modes
 from yeeflow.schemas.constants import C0, ETA0, UM
 from yeeflow.schemas.spec import load_simulation
 from yeeflow.solver.solve import solve

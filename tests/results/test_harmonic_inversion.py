@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yeeflow.photonics.metrics.harmonic_inversion import find_modes
+from yeeflow.results.harmonic_inversion import find_modes
 
 F0 = 2e14
 
