@@ -16,23 +16,28 @@ MANIFEST_FILE = "manifest.json"
 EVIDENCE_FILE = "convergence.json"
 CONTROL_FOLDER = ".yeeflow"  # everything of ours that is not a result
 
-_IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini", "solver-events.jsonl"}
+_IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini"}
 _RESULT_FILES = {SIM_FILE, DATA_FILE, MANIFEST_FILE, "scene.json"}
 _STUDY_FILES = ("rungs", EVIDENCE_FILE, "convergence*.png", "convergence*.svg")
 _PUBLISHING = "publishing"  # present while a result's files are being moved into place
 
 
 def claim_folder(
-    folder: str | os.PathLike[str], sim_text: str | None = None, *, study: bool = False
+    folder: str | os.PathLike[str],
+    sim_text: str | None = None,
+    *,
+    study: bool = False,
+    log_file: Path | None = None,
 ) -> Path:
     """Create the folder, or raise `output-dir-in-use` and leave it untouched.
 
     It may hold the result of `sim_text`, whole or in part, or what an interrupted write left. With
-    `study`, it may hold an earlier study; the caller checks that it is the same one.
+    `study`, it may hold an earlier study; the caller checks that it is the same one. The run's
+    own `log_file` may be in it.
     """
     folder = Path(folder)
     try:
-        other_work = _other_work(folder, sim_text, study) if folder.is_dir() else None
+        other_work = _other_work(folder, sim_text, study, log_file) if folder.is_dir() else None
         if other_work is None:
             folder.mkdir(parents=True, exist_ok=True)
             return folder
@@ -42,8 +47,12 @@ def claim_folder(
     raise YeeflowError("output-dir-in-use", f"{folder} holds {other_work}; nothing was changed.")
 
 
-def _other_work(folder: Path, sim_text: str | None, study: bool) -> str | None:
+def _other_work(
+    folder: Path, sim_text: str | None, study: bool, log_file: Path | None
+) -> str | None:
     names = {entry.name for entry in folder.iterdir()} - _IGNORED
+    if log_file and log_file.parent.resolve() == folder.resolve():
+        names.discard(log_file.name)
     of_study = {name for name in names if any(fnmatchcase(name, p) for p in _STUDY_FILES)}
     same_spec = sim_text is not None and _holds_text(folder / SIM_FILE, sim_text)
     monitors = json.loads(sim_text)["monitors"] if sim_text and same_spec else []

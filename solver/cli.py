@@ -120,7 +120,7 @@ def _run(args: argparse.Namespace, emit: Emit) -> int:
     sim = load_simulation(sim_text.encode())
     cost = estimate(sim, device=args.device)
     check_room(args.output.absolute(), cost.memory_bytes, cost.output_bytes)
-    claim_folder(args.output, sim_text)
+    claim_folder(args.output, sim_text, log_file=args.log_file)
     recording = solve(sim, args.device, emit)
     write_bin_result(args.output, sim_text, recording)
     run = recording.run

@@ -40,10 +40,10 @@ def test_a_run_beside_its_own_sim_json_and_log_gives_the_flows_numbers(tmp_path)
     out = tmp_path / "bin"
     out.mkdir()
     (out / "sim.json").write_bytes((ours.folder / "sim.json").read_bytes())
-    options = "--output", out, "--progress", "none", "--log-file", out / "solver-events.jsonl"
+    options = "--output", out, "--progress", "none", "--log-file", out / "my.log"
     code, events = solver("run", out / "sim.json", *options)
     assert code == 0 and [events[i]["event"] for i in (0, -2, -1)] == ["start", "progress", "done"]
-    assert len((out / "solver-events.jsonl").read_text().splitlines()) == len(events)
+    assert len((out / "my.log").read_text().splitlines()) == len(events)
     assert (out / "T.bin").stat().st_size == 4 * 7
     # The .bin files hold float32.
     np.testing.assert_allclose(yf.open_result(out)["T"].flux, ours["T"].flux, rtol=1e-6)
