@@ -1,15 +1,79 @@
-"""What a solve costs on this engine and this machine."""
+"""What a solve costs on this engine and this machine.
+
+The constants are fitted to `python -m benchmarks.speed.solver_only estimates`.
+"""
+
+import math
 
 from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.machine import core_speed, simd_width, solver_threads
+from yeeflow.schemas.rows import pml_vectors, row_order, step_work
 from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.workload import Workload
+
+IDLE_BYTES = 160e6  # Python, NumPy, Taichi and a compiled kernel
+SPREAD = 1.7  # the range reaches this factor either side of the best guess
+
+# Seconds on one core.
+VECTOR_S = 10.5e-9  # eight cells of six components
+POLE_S = 0.45e-9  # one pole, or conduction, on one sample
+TAP_S = 4e-9  # a dipole, or a term at an interface
+SAMPLE_S = 4e-9  # a monitor's point, each time it is sampled
+PRODUCT_S = 0.09e-9  # and for each frequency
+FINISH_S = 12e-9  # a monitor's point and frequency, once
+STORE_S = 1.5e-9  # a byte of snapshots
+CHECK_S = 0.35e-3  # a check of the stop rule, and the same again for each monitor
+
+# A step on an H100. Lesser cards take up to GPU_SPREAD times as long.
+GPU_CELL_S, GPU_STEP_S, GPU_SPREAD = 33e-12, 110e-6, 12.0
 
 
 def memory_bytes(sim: Simulation, grid: Grid) -> int:
-    """Peak memory of the solver process."""
-    return 300_000_000 + 40 * grid.num_cells
+    """Peak memory of the solver process on a CPU. A GPU needs about as much of its own."""
+    work, lanes = Workload.of(sim, grid), simd_width()
+    order = row_order(grid, lanes)
+    rows = grid.sample_shape[order[0]] * grid.sample_shape[order[1]]
+    pitch = (grid.sample_shape[order[2]] // lanes + 1) * lanes
+    psi_words = (2 if work.components < 6 else 4) * lanes * pml_vectors(grid, order, lanes)
+    state_words = work.parts * (rows * (work.components * pitch + psi_words) + 2 * work.poles)
+    gain_words = min(work.shaped_cells, grid.num_cells) * work.components / 2
+    table_bytes = 4 * gain_words + 100 * rows + 40 * work.taps
+    monitor_bytes = 16 * work.phasors + 8 * work.stored_phasors + 4 * work.buffered + work.raw_bytes
+    return round(
+        IDLE_BYTES + 4 * state_words + table_bytes + monitor_bytes + 2000 * len(sim.sources)
+    )
 
 
 def solve_seconds(sim: Simulation, grid: Grid, device: str = "cpu") -> tuple[float, float]:
-    """Low and high wall time of a solve that runs to its step cap, set-up included."""
-    seconds = 0.1 + grid.num_cells * grid.n_steps / 5e8
-    return seconds / 1.7, seconds * 1.7
+    """Low and high time of stepping to the cap and finishing the monitors, without start-up."""
+    work, steps = Workload.of(sim, grid), grid.n_steps
+    checks = min(steps / 96, 32 * (1 + math.log2(1 + steps / 3000))) + 2
+    serial_s = (
+        work.samples
+        * work.parts
+        * (SAMPLE_S * work.points + PRODUCT_S * work.phasors / _blas_speedup())
+        + FINISH_S * work.phasors
+        + STORE_S * work.raw_bytes
+        + CHECK_S * checks * (1 + len(sim.monitors))
+    ) / core_speed()
+    if device != "cpu":
+        best_s = serial_s + steps * max(GPU_STEP_S, GPU_CELL_S * work.cells * work.components / 6)
+        return best_s / SPREAD, best_s * GPU_SPREAD
+    vectors = step_work(grid, row_order(grid, 8), 8) * (
+        0.04 + 0.16 * work.components * (1 if work.components == 6 else 0.8)
+    )
+    step_s = work.parts * (
+        VECTOR_S * vectors + POLE_S * (work.poles + work.lossy) + TAP_S * work.taps
+    )
+    best_s = serial_s + steps * step_s / core_speed() / _speedup(grid, work)
+    return best_s / SPREAD, best_s * SPREAD
+
+
+def _speedup(grid: Grid, work: Workload) -> float:
+    """Threads share out strips of rows, so thin and small grids use only some."""
+    strips = min(sorted(grid.shape)[1] / 2, 4 * work.components * work.cells / 250e3)
+    return float(max(1, min(solver_threads(), strips)) ** 0.88)
+
+
+def _blas_speedup() -> float:
+    return float(min(solver_threads(), 8) ** 0.7)

@@ -158,6 +158,11 @@ class Grid:
         return x.samples, y.samples, z.samples
 
     @property
+    def complex(self) -> bool:
+        """Whether a Bloch phase makes the fields complex."""
+        return any(axis.bloch_k_per_um for axis in self.axes)
+
+    @property
     def num_cells(self) -> int:
         return math.prod(self.shape)
 

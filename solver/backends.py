@@ -111,7 +111,7 @@ class Cpu(Backend):
 
 class Gpu(Backend):
     width, granule = 1, gpu.WARP
-    CELLS_PER_THREAD = 4
+    CELLS_PER_THREAD = 8
     BUSY_THREADS = 2**19
 
     def __init__(self, program: Program, most_steps: int, record_words: int) -> None:

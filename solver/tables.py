@@ -8,13 +8,15 @@ code in single words. Complex fields keep a second copy of `state`, one `PART` f
 
 from typing import NamedTuple
 
+from yeeflow.schemas.rows import partner
+
 # The header.
 (
     PITCH,  # vectors from one component of a row to the next
     VECTORS,  # vectors to update in each
     CELLS,  # cells along the lane axis
     PART,
-    LANE_NUMBERS,  # metric, decay and feed along the lane axis, then its seam's metric; per half step
+    LANE_NUMBERS,  # per half step: metric, decay and feed along the lanes, and the seam's metric
     LANE_TURN,  # the lane axis's Bloch factor as two words, if it wraps; else -1
     LOW_LAYER,  # the PML of the lane axis covers vectors below this one
     HIGH_LAYER,  # and those from this one on
@@ -104,8 +106,3 @@ class Stencil(NamedTuple):
     def psi_count(self, axis: int) -> int:
         """PML memories per cell and half step."""
         return len(self.terms_along(0, axis))
-
-
-def partner(component: int, axis: int) -> int:
-    """The component whose derivative along an axis changes this one."""
-    return (1 - component // 3) * 3 + 3 - axis - component % 3

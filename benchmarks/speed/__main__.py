@@ -97,7 +97,9 @@ def compare(name, spec, folder, args):
         row[rival_name] = ""
         if command:
             seconds, answer = rival(folder, *command)
-            apart = difference(watts, answer["watts"], scaled=rival_name == "openEMS")
+            apart = difference(
+                watts, answer["watts"], scaled=rival_name == "openEMS" or name == "graded"
+            )
             verdict = "" if apart <= AGREEMENT else " DISAGREES"
             row[rival_name] = (
                 f"{seconds:.1f} s, **{seconds / ours_s:.1f}×**, {apart:.1%} apart{verdict}"

@@ -168,7 +168,7 @@ for monitor in spec["monitors"]:
         volumes.append(
             (sim.add_dft_fields(fields, freqs, yee_grid=True, **where), fields, len(freqs))
         )
-sim.init_sim()
+sim.run(until=0)  # sets up the fields and the monitors
 ready = time.perf_counter()
 for _ in range(job["steps"]):
     sim.fields.step()

@@ -74,7 +74,10 @@ def mirrors(draw):
 
 
 def graded(draw):
-    """Meep has no graded mesh: it gets as many even cells, and the same time step."""
+    """Meep has no graded mesh: it gets as many even cells, and the same time step.
+
+    The dipole's cell then differs, so only ratios of fluxes can be compared.
+    """
     spec = strip(draw, (200, 90, 74), steps=3000, freqs=20)
     coords = {}
     for name, length in zip("yz", spec["size_um"][1:], strict=True):
@@ -82,8 +85,10 @@ def graded(draw):
         middle = len(even) // 2 * 0.025
         near = (even - middle).clip(-0.6, 0.6)
         coords[name] = (
-            even - 0.02 * np.sin(np.pi * near / 0.6) * np.cos(np.pi * near / 1.2) ** 2
-        ).tolist()
+            (even - 0.02 * np.sin(np.pi * near / 0.6) * np.cos(np.pi * near / 1.2) ** 2)
+            .round(9)
+            .tolist()
+        )
     return spec | {"grid": {"type": "graded", "dl_um": 0.025, "coords": coords}}
 
 

@@ -35,7 +35,7 @@ def issues(sim: Simulation, grid: Grid) -> Iterator[Issue]:
         elif not misplaced:
             found = medium_at(normal, axis.nearest_node(source.position_um))
             if isinstance(found, int) and is_plain(medium := probe().media[found]):
-                yield from _angle(place, source, math.sqrt(medium.permittivity), sim, grid)
+                yield from _angle(place, source, math.sqrt(medium.permittivity), grid)
             else:
                 yield launch_refusal(place, f"plane at {source.position_um} µm", found, probe())
 
@@ -75,9 +75,7 @@ def _profile_size(place: str, source: ModeSource, grid: Grid) -> Iterator[Issue]
         )
 
 
-def _angle(
-    place: str, wave: PlaneWave, index: float, sim: Simulation, grid: Grid
-) -> Iterator[Issue]:
+def _angle(place: str, wave: PlaneWave, index: float, grid: Grid) -> Iterator[Issue]:
     if abs(wave.angle_theta or 0.0) >= math.pi / 2:
         problem = f"is {wave.angle_theta}, not below π/2 in size"
         yield refusal(f"{place}.angle_theta", problem, "Give the angle in radians.")
@@ -94,11 +92,4 @@ def _angle(
             "bloch_k_per_um",
             f"is {given}, which is not the angle of {place} in its medium of index {index:.6g}",
             f"Set it to {needed}, or change angle_theta and angle_phi.",
-        )
-    limit = math.sqrt(3) * index * math.cos(wave.angle_theta or 0.0)
-    if sim.run.courant > limit:
-        yield refusal(
-            "run.courant",
-            f"is {sim.run.courant}, above sqrt(3)·n·cosθ for the oblique wave {place}",
-            f"Set it to {0.99 * limit:.3g} or less.",
         )

@@ -13,8 +13,7 @@ WORDS_PER_CELL = 7  # six fields, and room for coefficients and absorbing layers
 
 
 def issues(sim: Simulation, grid: Grid) -> Iterator[Issue]:
-    complex_fields = any(axis.bloch_k_per_um for axis in grid.axes)
-    most_cells = MAX_STATE_WORDS // (WORDS_PER_CELL * (2 if complex_fields else 1))
+    most_cells = MAX_STATE_WORDS // (WORDS_PER_CELL * (1 + grid.complex))
     if (cells := math.prod(grid.sample_shape)) > most_cells:
         yield refusal(
             "grid",

@@ -1,5 +1,6 @@
 """How a source varies in time."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -31,6 +32,10 @@ class GaussianPulse(WireModel):
     phase: Float = 0.0
     band_freqs_hz: Band | None = None
     carrier_index: Index | None = None
+
+    @property
+    def width_s(self) -> float:
+        return 1 / (math.tau * self.fwidth_hz)
 
     @model_validator(mode="after")
     def _check_carrier(self) -> Self:

@@ -5,14 +5,10 @@ import math
 import numpy as np
 
 from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.bandwidth import highest_beat_hz, sampling_stride
 from yeeflow.schemas.grid import Grid
-from yeeflow.schemas.wire import Apodization, Simulation, Source
-from yeeflow.solver.sources.waveforms import RAMP_CYCLES, smooth_step, value, width_s
-
-PULSE_WIDTHS = 5.5  # a pulse holds nothing that matters this many fwidth above its centre
-CARRIER_WIDTHS = 16.0  # the same for band carriers, whose tails are faded
-CLEAN_OFFSET = 4.5  # a pulse that starts closer to its peak starts with a click
-MARGIN = 0.12  # of the sampling rate, kept free for the blend at the end of a run
+from yeeflow.schemas.wire import Apodization, Simulation
+from yeeflow.solver.sources.waveforms import RAMP_CYCLES, smooth_step, value
 
 
 class Sampling:
@@ -24,10 +20,10 @@ class Sampling:
 
     def __init__(self, sim: Simulation, grid: Grid) -> None:
         self.grid, self._first = grid, sim.sources[0].source_time
-        self.complex = any(axis.bloch_k_per_um for axis in grid.axes)
-        band = _highest_beat_hz(sim) * grid.dt_s
-        self.stride = max(1, min(math.floor((1 - MARGIN) / band), grid.n_steps))
-        self._tail = _tail_weights(self.stride, band, grid.n_steps)
+        self.complex = grid.complex
+        beat_hz = highest_beat_hz(sim)
+        self.stride = sampling_stride(beat_hz, grid)
+        self._tail = _tail_weights(self.stride, beat_hz * grid.dt_s, grid.n_steps)
         self._tail_start = grid.n_steps - len(self._tail) + 1
 
     @property
@@ -62,7 +58,7 @@ class Sampling:
         if time.type == "cw":
             whole = value(time, np.arange(self.grid.n_steps + 1) * self.grid.dt_s)
             return self._sum(whole * np.exp(-1j * time.phase), 0, freqs_hz)
-        tau_s, twice_variance = width_s(time), 2 * time.fwidth_hz**2
+        tau_s, twice_variance = time.width_s, 2 * time.fwidth_hz**2
         own = np.exp(-1j * time.phase - (freqs_hz - time.freq0_hz) ** 2 / twice_variance)
         image = np.exp(1j * time.phase - (freqs_hz + time.freq0_hz) ** 2 / twice_variance)
         delay = np.exp(2j * np.pi * freqs_hz * time.offset * tau_s)
@@ -80,32 +76,6 @@ class Sampling:
         terms = (values if self.complex else values.real)[steps] * weights[steps]
         terms = terms * self.window(times_s)
         return np.array([terms @ np.exp(2j * np.pi * f * times_s) for f in freqs_hz])
-
-
-def _highest_beat_hz(sim: Simulation) -> float:
-    """The highest frequency in any monitor's summand."""
-    highest_hz = 0.0
-    for monitor in sim.monitors:
-        if monitor.type == "flux" or monitor.type == "field_dft":
-            spread_hz = 0.0
-            if monitor.type == "field_dft" and monitor.apodization:
-                # The window's curvature jumps, so its spectrum falls only as the cube.
-                width = monitor.apodization.width_s
-                time = sim.sources[0].source_time
-                signal_s = min(width, width_s(time)) if time.type == "gaussian_pulse" else width
-                spread_hz = (1e6 / (width**2 * signal_s)) ** (1 / 3) / (2 * math.pi)
-            highest_hz = max(highest_hz, max(monitor.freqs_hz) + spread_hz)
-    return highest_hz + max(map(_bandwidth_hz, sim.sources))
-
-
-def _bandwidth_hz(source: Source) -> float:
-    time = source.source_time
-    if time.type == "cw":  # as for apodization, at the ends of the ramp
-        return time.freq0_hz * (1 + 40 / time.ramp_cycles ** (2 / 3))
-    if time.offset < CLEAN_OFFSET:
-        return math.inf
-    banded = time.band_freqs_hz or (source.type == "mode_source" and source.freqs_hz)
-    return time.freq0_hz + (CARRIER_WIDTHS if banded else PULSE_WIDTHS) * time.fwidth_hz
 
 
 def _tail_weights(stride: int, band: float, last: int) -> Floats:

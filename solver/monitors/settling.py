@@ -16,9 +16,9 @@ class Settling:
     def __init__(self, spectrum: Flux | Profile, sampling: Sampling) -> None:
         self.name, self.transform = spectrum.monitor.name, spectrum.transform
         window = spectrum.monitor.apodization if isinstance(spectrum, Profile) else None
-        self._opens_at = (window and window.start_s or 0) / sampling.grid.dt_s
+        self._opens_at = ((window and window.start_s) or 0) / sampling.grid.dt_s
         self._steady = sampling.steady
-        strength = np.abs(sampling.source_spectrum(self.transform.freqs_hz))
+        strength = np.abs(self.transform.source_spectrum)
         self._scale = 1 / np.maximum(strength, IN_BAND * strength.max())
         self._previous = self.transform.sketch.copy()
         self._change: Complexes | None = None

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -36,14 +37,14 @@ class Profile:
     def finish(self, stepper: Stepper, excitation: Excitation) -> PhasorData:
         shape = [len(r) for r in self.blocks[0].ranges][::-1]
         values = np.empty((len(self.monitor.freqs_hz), len(self.blocks), *shape), np.complex64)
-        for n, block in enumerate(self.blocks):
-            phasors = stepper.samples.unflatten(self.transform.phasors(n), block)
-            values[:, n] = phasors.transpose(0, 3, 2, 1) * stepper.unit(block.component)
+        for batch, (n, block) in product(self.transform.batches(), enumerate(self.blocks)):
+            phasors = stepper.samples.unflatten(self.transform.phasors(n, batch), block)
+            values[batch, n] = phasors.transpose(0, 3, 2, 1) * stepper.unit(block.component)
         return PhasorData(self._origin, values)
 
 
 @dataclass(frozen=True)
-class _Product:
+class _Term:
     """One of the two terms of E × H on a node plane. H is the mean of the samples either side."""
 
     e: Block
@@ -61,27 +62,27 @@ class Flux:
             fractional_node(axis, monitor.position_um) if exact else axis.snap(monitor.position_um)
         )
         place = min(max(place, 1), axis.n - 1)
-        self._products = [
-            _product(window, normal, node, along, 1 - abs(place - node))
+        self._terms = [
+            _term(window, normal, node, along, 1 - abs(place - node))
             for node in sorted({math.floor(place), math.ceil(place)})
             for along in range(2)
         ]
-        self.blocks = [b for p in self._products for b in (p.e, p.h_below, p.h_above)]
-        channels = [(b.component, b.size) for p in self._products for b in (p.e, p.h_below)]
+        self.blocks = [b for p in self._terms for b in (p.e, p.h_below, p.h_above)]
+        channels = [(b.component, b.size) for p in self._terms for b in (p.e, p.h_below)]
         self.transform = Transform(sampling, monitor.freqs_hz, channels)
 
     def add(self, stepper: Stepper, steps: Ints, weights: Floats, lines: Floats) -> None:
         read = partial(stepper.samples.read, lines)
-        pairs = [(read(p.e), (read(p.h_below) + read(p.h_above)) / 2) for p in self._products]
+        pairs = [(read(p.e), (read(p.h_below) + read(p.h_above)) / 2) for p in self._terms]
         self.transform.add(steps, weights, [channel for pair in pairs for channel in pair])
 
     def finish(self, stepper: Stepper, excitation: Excitation) -> FluxData:
         freqs_hz = self.transform.freqs_hz
         watts = np.zeros(len(freqs_hz))
-        for n, product in enumerate(self._products):
-            e, h = self.transform.phasors(2 * n), self.transform.phasors(2 * n + 1)
-            density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, product.e)
-            watts += (density * product.areas_m2).sum(axis=(1, 2, 3))
+        for batch, (n, term) in product(self.transform.batches(), enumerate(self._terms)):
+            e, h = self.transform.phasors(2 * n, batch), self.transform.phasors(2 * n + 1, batch)
+            density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, term.e)
+            watts[batch] += np.einsum("fxyz,xyz->f", density, term.areas_m2)
         transform = partial(self._sampling.normalised, freqs_hz=freqs_hz)
         return FluxData(
             watts * stepper.unit(0) * stepper.unit(3) / 2,
@@ -90,7 +91,7 @@ class Flux:
         )
 
 
-def _product(window: Window, normal: int, node: int, along: int, share: float) -> _Product:
+def _term(window: Window, normal: int, node: int, along: int, share: float) -> _Term:
     across = cyclic_axes(normal)
     ranges, factors = {}, {normal: np.array([share * window.images * (-1) ** along])}
     for a, lengths_m in zip(across, window.lengths_m(along), strict=True):
@@ -103,4 +104,4 @@ def _product(window: Window, normal: int, node: int, along: int, share: float) -
 
     e, h = across[along], 3 + across[1 - along]
     areas_m2 = np.einsum("i,j,k->ijk", factors[0], factors[1], factors[2])
-    return _Product(block(e, node), block(h, node - 1), block(h, node), areas_m2)
+    return _Term(block(e, node), block(h, node - 1), block(h, node), areas_m2)

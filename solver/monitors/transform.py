@@ -4,9 +4,11 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Complexes, Floats, Ints
 from yeeflow.schemas.wire import Apodization
+from yeeflow.schemas.workload import buffer_depth
 from yeeflow.solver.monitors.sampling import Sampling
 
 SKETCH_POINTS = 1024
+BATCH_POINTS = 2**17
 TILE_POINTS = 4096  # the product's output stays in cache until it is added
 
 
@@ -27,10 +29,11 @@ class Transform:
         """Each channel is a component and its number of points."""
         self._sampling, self._apodization = sampling, apodization
         self.freqs_hz = np.array(freqs_hz)
+        self.source_spectrum = sampling.source_spectrum(self.freqs_hz)
         self._lags_s = [sampling.grid.dt_s / 2 * (c >= 3) for c, _ in channels]
         ends = np.cumsum([0] + [points for _, points in channels]).tolist()
         self._places = [slice(*ends[n : n + 2]) for n in range(len(channels))]
-        depth = min(256, max(8, 2 * len(freqs_hz)))
+        depth = buffer_depth(len(freqs_hz))
         self._buffer = np.zeros((depth, 1 + sampling.complex, ends[-1]), np.float32)
         self._phases = np.zeros((depth, len(freqs_hz)), complex)
         self._waiting = 0
@@ -61,13 +64,20 @@ class Transform:
             if self._waiting == len(self._buffer):
                 self._flush()
 
-    def phasors(self, channel: int) -> Complexes:
+    def batches(self) -> list[slice]:
+        """Stretches of frequencies whose phasors are small enough to stay in cache."""
+        count = max(1, BATCH_POINTS // self._sums.shape[2])
+        return [slice(start, start + count) for start in range(0, len(self.freqs_hz), count)]
+
+    def phasors(self, channel: int, batch: slice) -> Complexes:
         """[freq, point] in stored units, normalised by the first source."""
         self._flush()
-        real, imaginary = self._sums[:, :, self._places[channel]]
-        lag = np.exp(-2j * np.pi * self.freqs_hz * self._lags_s[channel])
-        scale = lag / self._sampling.source_spectrum(self.freqs_hz)
-        return np.asarray((real + 1j * imaginary) * scale[:, None])
+        real, imaginary = self._sums[:, batch, self._places[channel]]
+        lag = np.exp(-2j * np.pi * self.freqs_hz[batch] * self._lags_s[channel])
+        phasors = np.empty(real.shape, complex)
+        phasors.real, phasors.imag = real, imaginary
+        phasors *= (lag / self.source_spectrum[batch])[:, None]
+        return phasors
 
     def _update_sketch(self, slots: slice, times_s: Floats) -> None:
         picked = self._buffer[slots][:, :, self._picked]

@@ -1,6 +1,5 @@
 """Where each field sample lies in memory."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,8 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.solver.tables import Stencil, partner
-
-ROW_COST = 2.5  # starting a row costs about as much as updating this many vectors
+from yeeflow.schemas.rows import reachable, row_order, varies
+from yeeflow.solver.tables import Stencil
 
 
 @dataclass(frozen=True)
@@ -33,15 +31,11 @@ class Layout:
         cls, grid: Grid, excited: Iterable[int], coupled: bool, width: int, granule: int
     ) -> "Layout":
         """The cheapest layout that holds every component that the `excited` ones can reach."""
-        order = min(itertools.permutations(range(3)), key=lambda o: _cost(grid, o, granule))
-        axes = tuple(n for n, a in enumerate(order) if _varies(grid.axes[a]))
-        stored = {c // 3 * 3 + order.index(c % 3) for c in excited}
-        for _ in range(6):
-            stored |= {partner(c, a) for c in stored for a in axes if a != c % 3}
-        parts = 2 if any(axis.bloch_k_per_um for axis in grid.axes) else 1
-        return cls(
-            grid, order, Stencil(width, parts, axes, tuple(sorted(stored))), granule, coupled
-        )
+        order = row_order(grid, granule)
+        axes = tuple(n for n, a in enumerate(order) if varies(grid.axes[a]))
+        stored = sorted(c // 3 * 3 + order.index(c % 3) for c in reachable(grid, excited))
+        stencil = Stencil(width, 1 + grid.complex, axes, tuple(stored))
+        return cls(grid, order, stencil, granule, coupled)
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
@@ -102,18 +96,3 @@ class Layout:
         if axis.wraps:
             beyond[..., component] %= axis.samples
         return self.row(np.minimum(beyond, np.array(self.grid.sample_shape) - 1))
-
-
-def _varies(axis: Axis) -> bool:
-    return axis.n > 1 or axis.bloch_k_per_um != 0
-
-
-def _cost(grid: Grid, order: tuple[int, ...], granule: int) -> tuple[float, ...]:
-    """Vectors per step; among equals, the longer row axis goes first, where threads divide it."""
-    i, j, k = (grid.axes[a] for a in order)
-    vectors = -(-k.samples // granule)
-    low, high = k.interior
-    absorbing = -(-low // granule) + vectors - high // granule if k.boundary == "pml" else 0
-    across = sum(2 * a.layers / a.n for a in (i, j) if a.boundary == "pml") * vectors
-    per_row = vectors + ROW_COST + 0.4 * (absorbing + across)
-    return round(i.samples * j.samples * per_row, 6), -i.samples, -_varies(i)

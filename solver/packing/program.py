@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from yeeflow.schemas.arrays import Complexes, Floats, Ints
 from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.limits import MAX_STATE_WORDS
 from yeeflow.solver import tables as t
 from yeeflow.solver.packing.layout import Layout
 
-MAX_WORDS = 2**31 - 1  # Taichi indexes arrays with 32 bits
 Terms = tuple[Ints, Ints, Ints, Floats]  # row, target, source, weight
 
 
@@ -59,10 +59,10 @@ class Program:
     def close_state(self) -> None:
         """Fix the size of one part. Items that act on both can be added from here on."""
         self.header[t.PART] = self.state.size // self.layout.stencil.width
-        if self.state.size * self.layout.stencil.parts > MAX_WORDS:
+        if self.state.size * self.layout.stencil.parts >= MAX_STATE_WORDS:
             raise YeeflowError(
                 "engine-rejected",
-                f"The fields and their memories need more than {MAX_WORDS} words.",
+                f"The fields and their memories need more than {MAX_STATE_WORDS:,} words.",
                 "Use a coarser mesh, a smaller domain or a mirror.",
             )
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Bools, Ints
 from yeeflow.schemas.grid import Axis
+from yeeflow.schemas.rows import lane_layers
 from yeeflow.solver import tables as t
 from yeeflow.solver.packing.faces import Layers, derivative_numbers
 from yeeflow.solver.packing.program import Program
@@ -54,10 +55,7 @@ def _pack_lane_axis(program: Program, layers: Layers) -> None:
     header[t.LANE_NUMBERS] = program.table.add(np.concatenate(pieces)) // width
     phase = _bloch_phase(axis)
     header[t.LANE_TURN] = program.table.add([np.cos(phase), np.sin(phase)]) if axis.wraps else -1
-    low, high = 0, vectors
-    if axis.boundary == "pml":
-        low = -(-axis.interior[0] // width)
-        high = max(low, axis.interior[1] // width)
+    low, high = lane_layers(axis, width)
     header[[t.LOW_LAYER, t.HIGH_LAYER]] = low, high
     _reserve_psi(program, 2, np.ones(layout.rows, bool), low + vectors - high)
 

@@ -7,19 +7,15 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.grid import Grid
-from yeeflow.schemas.wire import GaussianPulse, SourceTime
+from yeeflow.schemas.wire import SourceTime
 
 PULSE_TAIL = 8.0  # a pulse ends this many widths after its peak
 RAMP_CYCLES = 3.5  # `smooth_step` over n samples holds no frequency above this over n
 RUN_OUT = 256  # steps past the run's end in which a waveform fades, so that filters do not ring
 
 
-def width_s(pulse: GaussianPulse) -> float:
-    return 1 / (2 * math.pi * pulse.fwidth_hz)
-
-
 def end_s(time: SourceTime, widths: float = PULSE_TAIL) -> float:
-    return math.inf if time.type == "cw" else (time.offset + widths) * width_s(time)
+    return math.inf if time.type == "cw" else (time.offset + widths) * time.width_s
 
 
 def smooth_step(length: int) -> Floats:
@@ -33,8 +29,8 @@ def value(time: SourceTime, times_s: Floats) -> Complexes:
     if time.type == "cw":
         ramp = np.sin(np.pi / 2 * np.minimum(times_s * time.freq0_hz / time.ramp_cycles, 1)) ** 2
         return np.asarray(ramp * np.exp(-2j * np.pi * time.freq0_hz * times_s))
-    late_s = times_s - time.offset * width_s(time)
-    return np.exp(-((late_s / width_s(time)) ** 2) / 2 - 2j * np.pi * time.freq0_hz * late_s)
+    late_s = times_s - time.offset * time.width_s
+    return np.exp(-((late_s / time.width_s) ** 2) / 2 - 2j * np.pi * time.freq0_hz * late_s)
 
 
 def series(time: SourceTime, grid: Grid, offset: float) -> Complexes:
@@ -61,7 +57,7 @@ def carrier(
     size = 1 << (8 * len(whole)).bit_length()
     shares = np.interp(np.abs(np.fft.fftfreq(size, grid.dt_s)), band_hz, tent)
     rest = np.fft.ifft(np.fft.fft(whole, size) * (shares - at_centre))[: len(whole)]
-    fade = smooth_step(min(math.ceil(2 * width_s(time) / grid.dt_s), len(whole)))
+    fade = smooth_step(min(math.ceil(2 * time.width_s / grid.dt_s), len(whole)))
     rest[: len(fade)] *= fade
     rest[-len(fade) :] *= fade[::-1]
     return at_centre * whole + rest

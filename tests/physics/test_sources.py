@@ -32,13 +32,14 @@ def test_a_plane_wave_is_one_way_with_the_declared_amplitude(direction, polariza
 
 
 @pytest.mark.parametrize(
-    ("phi", "polarization", "kind"), [(0.5, "Ex", "p"), (0.5, "Ey", "s"), (2.0, "Ey", "p")]
+    ("theta", "phi", "polarization", "kind"),
+    [(0.6, 0.5, "Ex", "p"), (0.6, 0.5, "Ey", "s"), (1.05, 2.0, "Ey", "p")],
 )
-def test_oblique_incidence_at_any_azimuth_on_one_cell(phi, polarization, kind):
-    theta, freqs = 0.6, [1.9e14, 2e14, 2.1e14]
+def test_oblique_incidence_at_any_azimuth_on_one_cell(theta, phi, polarization, kind):
+    freqs = [1.95e14, 2e14, 2.1e14]
     k = 2e-6 * np.pi * s.F0 / C0 * np.sin(theta)
     source = s.plane_wave(
-        0.7, polarization, s.pulse(fwidth_hz=1.2e13), angle_theta=theta, angle_phi=phi
+        0.7, polarization, s.pulse(fwidth_hz=6e12), angle_theta=theta, angle_phi=phi
     )
     spec = s.spec(
         [0, 0, 2.6], 0.01, "bloch bloch pml", [source],
