@@ -13,11 +13,12 @@ from yeeflow.schemas.issues import YeeflowError
 SIM_FILE = "sim.json"
 DATA_FILE = "data.h5"
 MANIFEST_FILE = "manifest.json"
+SCENE_FILE = "scene.json"
 EVIDENCE_FILE = "convergence.json"
 CONTROL_FOLDER = ".yeeflow"  # everything of ours that is not a result
 
 _IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini"}
-_RESULT_FILES = {SIM_FILE, DATA_FILE, MANIFEST_FILE, "scene.json"}
+_RESULT_FILES = {SIM_FILE, DATA_FILE, MANIFEST_FILE, SCENE_FILE}
 _STUDY_FILES = ("rungs", EVIDENCE_FILE, "convergence*.png", "convergence*.svg")
 _PUBLISHING = "publishing"  # present while a result's files are being moved into place
 

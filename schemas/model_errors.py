@@ -29,22 +29,22 @@ _JSON_TYPES = {
 def issues_of(error: ValidationError) -> list[Issue]:
     models = WireModel.__subclasses__()
     tags = {m.model_fields["type"].default for m in models if "type" in m.model_fields}
-    found = (_issue(details, tags) for details in error.errors(include_url=False)[:_MAX_ERRORS])
+    found = (issue_of(details, tags) for details in error.errors(include_url=False)[:_MAX_ERRORS])
     return list({(i.id, i.path): i for i in found if i}.values())
 
 
-def _path(parts: list[str | int]) -> str | None:
+def path_of(parts: list[str | int]) -> str | None:
     text = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:80]}" for p in parts)
     return text.removeprefix(".") or None
 
 
-def _issue(details: ErrorDetails, tags: set[str]) -> Issue | None:
+def issue_of(details: ErrorDetails, tags: set[str]) -> Issue | None:
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
     # pydantic puts the tag of a union's member in the location.
     parts = [part for part in details["loc"] if part not in tags]
     if kind == "extra_forbidden":
         key = details["loc"][-1]
-        path = _path([*parts, key] if key in tags else parts)
+        path = path_of([*parts, key] if key in tags else parts)
         return issue("spec-unknown-field", f"{path} is not a known key.", _near(key), path=path)
     if kind == "too_short" and hasattr(value, "__len__") and len(value) >= context["min_length"]:
         return None  # only an echo of a bad entry, which has its own error
@@ -52,11 +52,11 @@ def _issue(details: ErrorDetails, tags: set[str]) -> Issue | None:
         fix = 'Give one, such as "run": {"run_time_s": 1e-12}.'
         return issue("spec-constraint", f"Spec: {NO_DURATION}.", fix)
     if kind == "missing" and isinstance(parts[-1], int):
-        message = f"{_path(parts[:-1])} has too few entries: {reprlib.repr(value)}."
-        return issue("spec-constraint", message, "Add the missing entry.", path=_path(parts))
+        message = f"{path_of(parts[:-1])} has too few entries: {reprlib.repr(value)}."
+        return issue("spec-constraint", message, "Add the missing entry.", path=path_of(parts))
     if kind.startswith("union_tag"):
         parts.append("type")
-    path = _path(parts)
+    path = path_of(parts)
     if kind in ("missing", "union_tag_not_found"):
         return issue("spec-missing-field", f"{path} is required.", path=path)
     if kind in ("literal_error", "union_tag_invalid"):

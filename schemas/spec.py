@@ -30,7 +30,7 @@ def parse(spec: Spec) -> Mapping[str, Any]:
         }
     if isinstance(spec, Mapping):
         return spec
-    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and _is_path(spec)):
+    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and is_path(spec)):
         return parse_object(_read(Path(spec)))
     if isinstance(spec, str):
         return parse_object(spec.encode(errors="surrogatepass"))
@@ -54,7 +54,7 @@ def construct(document: Mapping[str, Any]) -> Simulation:
         raise rejection(abridged(issues_of(error))) from None
 
 
-def _is_path(text: str) -> bool:
+def is_path(text: str) -> bool:
     return text[-5:].lower() == ".json" and not text.lstrip().startswith(("{", "["))
 
 
