@@ -1,0 +1,1 @@
+"""A full-vector mode solver on the time-domain solver's own grid and smoothing."""

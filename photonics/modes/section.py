@@ -1,0 +1,146 @@
+"""Maxwell's equations on a cross-section of the Yee grid, for fields that go as exp(iβw).
+
+With e = (Eu, Ev), h = eta0·(Hv, -Hu) on the same samples, and d = D/eps0, so that e = K·d:
+
+    β·e = k·h + grad(Kw·div h)/k        β·h = k·d - rot(curl e)/k
+
+A bend enters as the equivalent straight medium: eps and mu times diag(s, s, 1/s), s = r/R.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from yeeflow.photonics.modes.line import Line
+from yeeflow.photonics.modes.plane import Plane, Sparse, Window
+from yeeflow.schemas.arrays import Complexes, Floats
+from yeeflow.schemas.constants import C0, UM
+
+OFFSETS = ((0.5, 0.0), (0.0, 0.5), (0.0, 0.0), (0.5, 0.5))  # of Eu, Ev, Ew and Hw, along u and v
+CANCELLED = 1e-13  # of the largest entry: terms that cancel in a uniform medium leave this
+
+
+@dataclass(frozen=True)
+class Bend:
+    """The guide at `center_um` curves about a point that lies `radius_um` below it on an axis."""
+
+    along: int  # 0 for u, 1 for v
+    center_um: float
+    radius_um: float  # negative if that point lies above
+
+
+@dataclass(frozen=True)
+class Section:
+    """Vectors hold both components of e, h or d, each as [u, v] flattened."""
+
+    plane: Plane
+    window: Window
+    bend: Bend | None = None
+
+    @cached_property
+    def lines(self) -> tuple[Line, Line]:
+        radiates = self.bend is not None
+        wavelength_um = C0 / self.plane.freq_hz / UM
+        u, v = (
+            Line(axis, span, wavelength_um if radiates and axis.layers else 0.0)
+            for axis, span in zip(self.plane.axes, self.window, strict=True)
+        )
+        return u, v
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return 2, len(self.lines[0]), len(self.lines[1])
+
+    @property
+    def inside(self) -> tuple[slice, slice, slice]:
+        """Picks the window from the plane's arrays."""
+        return slice(None), slice(*self.window[0]), slice(*self.window[1])
+
+    @property
+    def is_bloch(self) -> bool:
+        return any(line.wraps and line.axis.bloch_k_per_um for line in self.lines)
+
+    @cached_property
+    def areas_um2(self) -> Complexes | Floats:
+        u, v = self.lines
+        return np.ravel([np.outer(u.lengths_um(a), v.lengths_um(b)) for a, b in OFFSETS[:2]])
+
+    @cached_property
+    def derivatives(self) -> tuple[Sparse, Sparse, Sparse, Sparse]:
+        """grad, div, curl and rot."""
+        u, v = self.lines
+        up_u, down_u = (sparse.kron(d, sparse.eye_array(len(v))) for d in u.differences())
+        up_v, down_v = (sparse.kron(sparse.eye_array(len(u)), d) for d in v.differences())
+        return (
+            sparse.vstack([up_u, up_v], "csr"),
+            sparse.hstack([down_u, down_v], "csr"),
+            sparse.hstack([-up_v, up_u], "csr"),
+            sparse.vstack([down_v, -down_u], "csr"),
+        )
+
+    @cached_property
+    def radii(self) -> Complexes | Floats:
+        """r/R at the samples of each of OFFSETS."""
+        radii = np.ones((4, *self.shape[1:]))
+        if bend := self.bend:
+            line = self.lines[bend.along]
+            places = np.array([line.stretched_positions_um(o[bend.along]) for o in OFFSETS])
+            away = np.expand_dims(places - bend.center_um, 2 - bend.along)
+            radii = radii + away / bend.radius_um
+        return radii.reshape(4, -1)
+
+    def at(self, freq_hz: float) -> Equations:
+        u, v = self.lines
+        free = np.array([np.outer(u.free(a), v.free(b)) for a, b in OFFSETS[:3]])
+        inverse = self.plane.inverse_permittivity(freq_hz)[self.inside] * free
+        inverse = (inverse if inverse.imag.any() else inverse.real).reshape(3, -1)
+        loose = sparse.diags_array(free[:2].ravel().astype(float))
+        across = sparse.diags_array(inverse[:2].ravel()) + loose @ self._couplings @ loose
+        radii = self.radii
+        across = sparse.diags_array(1 / radii[:2].ravel()) @ across
+        return Equations(self, math.tau * freq_hz / C0 * UM, across, inverse[2] * radii[2])
+
+    @cached_property
+    def _couplings(self) -> Sparse:
+        return self.plane.couplings(self.window)
+
+
+@dataclass(frozen=True)
+class Equations:
+    """At one frequency: `operator`·d = β²·`across`·d."""
+
+    section: Section
+    k_per_um: float
+    across: Sparse  # K
+    along: Complexes | Floats  # Kw
+
+    @cached_property
+    def operator(self) -> Sparse:
+        grad, div, curl, rot = self.section.derivatives
+        radii = self.section.radii
+        mu, along, inverse_mu = map(sparse.diags_array, (radii[:2].ravel(), self.along, radii[3]))
+        matrix = self.k_per_um**2 * mu - mu @ rot @ inverse_mu @ curl @ self.across
+        matrix = sparse.csc_array(matrix + grad @ along @ div)
+        matrix.data[np.abs(matrix.data) < CANCELLED * np.abs(matrix.data).max()] = 0
+        matrix.eliminate_zeros()
+        return matrix
+
+    def beta_h(self, d: Complexes) -> Complexes:
+        _, _, curl, rot = self.section.derivatives
+        turning = rot @ (self.section.radii[3] * (curl @ (self.across @ d)))
+        return np.asarray(self.k_per_um * d - turning / self.k_per_um)
+
+    def beta_squared(self, d: Complexes, h: Complexes | None = None) -> complex:
+        """The Rayleigh quotient, whose error is of second order in that of the mode (d, h)."""
+        grad, div, _, _ = self.section.derivatives
+        own = self.beta_h(d)
+        left = own if h is None else h
+        left = (left.conj() if self.section.is_bloch else left) * self.section.areas_um2
+        mu = self.section.radii[:2].ravel()
+        image = self.k_per_um * mu * own + grad @ (self.along * (div @ d))
+        return complex(left @ image / (left @ (self.across @ d)))
