@@ -160,7 +160,7 @@ _CODES: dict[str, list[tuple[str, Severity, str, str]]] = {
          "Search with find_material, or give an index or a table."),
         ("material-out-of-range", "error", "A material's data do not cover the band",
          "Change the band, or give an index or a table that covers it."),
-        ("material-fit-poor", "warning", "No passive, stable fit meets the tolerance",
+        ("material-fit-poor", "warning", "The best passive, stable fit is far from the data",
          "Narrow the band, use smoother data, or refine the mesh if it is very coarse."),
         ("material-uniaxial", "info", "A crystal is a tensor without dispersion",
          "Turn its optic axis with :x, :y or :z, or take one ray, with dispersion, by :o or :e."),

@@ -1,0 +1,175 @@
+"""n,k tables as people and programs save them."""
+
+import csv
+import functools
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from yeeflow.photonics.materials.dispersion import Dispersion, tabulated
+from yeeflow.photonics.materials.table_units import (
+    UNITS,
+    Role,
+    evident_unit,
+    role_of,
+    to_um,
+    units_in,
+)
+from yeeflow.photonics.user_files import FilePath, read_text
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.issues import YeeflowError
+
+MAX_TABLE_BYTES = 4 * 2**20
+MAX_LINE_LENGTH = 10_000
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+@dataclass
+class _Block:
+    """Rows of numbers and the text above them. refractiveindex.info saves n and k as two."""
+
+    above: list[list[str]]
+    rows: dict[int, list[str]] = field(default_factory=dict)  # by line number
+
+
+def read_table(path: FilePath, unit: str | None = None) -> Dispersion:
+    """`unit` is that of the wavelength column, and is needed only if the file leaves it open."""
+    text = read_text(path, "table-unreadable", MAX_TABLE_BYTES)
+    return parse_table(text, unit, Path(path).name)
+
+
+@functools.lru_cache(16)  # the same text gives the same object, whose fits are cached
+def parse_table(text: str, unit: str | None = None, name: str = "the table") -> Dispersion:
+    if unit is not None and len(units_in(unit)) != 1:
+        message = f"{unit[:40]!r} is not a unit of a table's first column."
+        raise YeeflowError("table-unit-unclear", message, f"Use one of {', '.join(UNITS)}.")
+    given = units_in(unit)[0] if unit else None
+    curves: dict[Role, tuple[Floats, Floats]] = {}
+    used = None
+    for block in _blocks(text, name):
+        headings, columns = _columns(block, name)
+        values = {role: _numbers(block, column, name) for role, column in columns.items()}
+        position = values.pop("position")
+        used = _unit(block, headings[columns["position"]], position, given, used, name)
+        if repeated := curves.keys() & values.keys():
+            problem = f"a second table of {min(repeated)} starts here"
+            raise _unreadable(name, min(block.rows), problem, "Keep one table in each file.")
+        curves |= {role: (to_um(position, used), each) for role, each in values.items()}
+    if "n" not in curves:
+        raise YeeflowError("table-unreadable", f"{name} has no rows of wavelength and n.")
+    table = tabulated(name, curves["n"], curves.get("k"))
+    return replace(table, source=f"{name}, read in {used}" + ", with k = 0" * ("k" not in curves))
+
+
+def _blocks(text: str, name: str) -> list[_Block]:
+    lines = text.replace("−", "-").splitlines()
+    if long := [i for i, line in enumerate(lines, 1) if len(line) > MAX_LINE_LENGTH]:
+        raise _unreadable(name, long[0], f"it has over {MAX_LINE_LENGTH:,} characters")
+    separator = max(";\t, ", key=lambda each: _numeric_rows(lines, each))
+    blocks: list[_Block] = []
+    above: list[list[str]] = []
+    for number, line in enumerate(lines, 1):
+        cells = _cells(line, separator)
+        filled = [cell for cell in cells if cell]
+        if not filled:
+            continue
+        if line.lstrip().startswith(("#", "%", "!")) or not any(map(_NUMBER.fullmatch, filled[:1])):
+            above.append(cells)
+        elif not blocks and not _is_numeric(cells):
+            above.append(cells)  # a title that starts with a number, or a count of rows
+        else:
+            if not blocks or any(_roles(row) for row in above):
+                blocks.append(_Block(above))
+            elif stray := [row for row in above if _is_damaged(row)]:
+                raise _unreadable(name, number - 1, f"{' '.join(stray[-1])[:60]!r} is not a row")
+            blocks[-1].rows[number], above = cells, []
+    return blocks
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        # A unit in brackets belongs to the word before it.
+        return re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#%!")).split()
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in row]
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= 2
+
+
+def _is_damaged(cells: list[str]) -> bool:
+    return not cells[0].startswith(("#", "%", "!")) and any(map(_NUMBER.fullmatch, cells[1:]))
+
+
+def _numeric_rows(lines: list[str], separator: str) -> tuple[int, int]:
+    rows = [[cell for cell in _cells(line, separator) if cell] for line in lines[:500]]
+    clean = sum(len(row) >= 2 and all(map(_NUMBER.fullmatch, row)) for row in rows)
+    return clean, sum(map(_is_numeric, rows))
+
+
+def _roles(cells: list[str]) -> dict[Role, int] | None:
+    """The column of each role, if this row is a heading."""
+    roles = [role_of(cell) for cell in cells]
+    found = {role: roles.index(role) for role in roles if role}
+    clear = roles.count("n") <= 1 and roles.count("k") <= 1
+    return found if clear and "position" in found and len(found) > 1 else None
+
+
+def _columns(block: _Block, name: str) -> tuple[list[str], dict[Role, int]]:
+    line, first = next(iter(block.rows.items()))
+    filled = [column for column, cell in enumerate(first) if cell]
+    fitting = [row for row in block.above if sum(map(bool, row)) >= len(filled)]
+    for row in reversed(fitting):
+        roles = _roles(row)
+        if roles and max(roles.values()) < len(first) and ("k" in roles or len(filled) == 2):
+            return row, roles
+    names = [cell for row in block.above[-1:] for cell in row]
+    known = [role for cell in names if (role := role_of(cell))]
+    order: tuple[Role, ...] = ("position", "n", "k")
+    unclear = re.search(r"eps|ε|permittivity|\be[12]\b", " ".join(names), re.IGNORECASE)
+    # Without clear headings the order is the usual one, unless the text above speaks against it.
+    if len(filled) > 3 or unclear or (fitting and list(order[: len(known)]) != known[:3]):
+        problem = f"it is not clear which of the {len(filled)} columns are wavelength, n and k"
+        raise _unreadable(name, line, problem, "Head them `wavelength (nm), n, k`.")
+    return [" ".join(names)] * len(first), dict(zip(order, filled, strict=False))
+
+
+def _numbers(block: _Block, column: int, name: str) -> Floats:
+    width = max(i for i, cell in enumerate(next(iter(block.rows.values()))) if cell) + 1
+    cells = {line: row[column] if column < len(row) else "" for line, row in block.rows.items()}
+    points = any("." in cell for row in block.rows.values() for cell in row)
+    for line, cell in cells.items():
+        if any(map(_NUMBER.fullmatch, block.rows[line][width:])):
+            raise _unreadable(name, line, "it has more numbers than the first row")
+        if not _NUMBER.fullmatch(cell):
+            raise _unreadable(name, line, f"column {column + 1} is {cell[:40]!r}, not a number")
+        if points and _GROUPED.fullmatch(cell):
+            problem = f"the comma in {cell!r} could mark decimals or thousands"
+            raise _unreadable(name, line, problem, "Save it without thousands separators.")
+    return np.array([float(cell.replace(",", ".")) for cell in cells.values()])
+
+
+def _unit(
+    block: _Block, heading: str, values: Floats, given: str | None, before: str | None, name: str
+) -> str:
+    # A unit counts elsewhere only on its own, as in a row of units: "100 nm film" says nothing.
+    alone = [cell for row in block.above for cell in row if re.fullmatch(r"\W*\w+\W*", cell)]
+    stated = units_in(re.sub(r"\d\s*\w+", "", heading.replace("1/cm", "cm-1")))
+    stated = stated or units_in(" ".join(alone))
+    if given and stated and given not in stated:
+        message = f"{name} says that its unit is {stated[0]}, but the unit given is {given}."
+        raise YeeflowError("table-unit-unclear", message, "Correct one of the two.")
+    if unit := given or (
+        stated[0] if len(stated) == 1 else before or evident_unit(heading, values)
+    ):
+        return unit
+    message = f"{name} does not say the unit of {values.min():g} to {values.max():g}."
+    raise YeeflowError("table-unit-unclear", message)
+
+
+def _unreadable(name: str, line: int, problem: str, fix: str | None = None) -> YeeflowError:
+    return YeeflowError("table-unreadable", f"{name}, line {line}: {problem}.", fix)

@@ -1,0 +1,90 @@
+"""What a fit aims at: samples of the index over a band, and the error that each may have."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from yeeflow.photonics.materials.dispersion import Dispersion, span_text
+from yeeflow.schemas.arrays import Complexes, Floats
+from yeeflow.schemas.constants import C0, EPS0, UM
+from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.wire import Medium
+
+EVEN_SAMPLES = 81
+MAX_FITTED_SAMPLES = 400
+LOSSLESS_K = 1e-6  # a loss below this limits Q only above a million, and is dropped
+
+
+@dataclass(frozen=True)
+class Target:
+    freqs_hz: Floats
+    index: Complexes
+    centre_hz: float
+    centre_index: complex
+    n_error: Floats
+    k_error: Floats
+
+    @classmethod
+    def of(cls, data: Dispersion, low_hz: float, high_hz: float, tolerance: float) -> Self:
+        measured = C0 / UM / data.knots_um
+        even = np.geomspace(low_hz, high_hz, EVEN_SAMPLES)
+        freqs = np.union1d(even, measured[(measured > low_hz) & (measured < high_hz)])
+        index = data.index(C0 / UM / freqs)
+        if not (np.isfinite(index) & (index != 0)).all():
+            band = span_text(C0 / UM / high_hz, C0 / UM / low_hz)
+            message = f"{data.name} has no finite index somewhere in {band}."
+            raise YeeflowError("material-out-of-range", message)
+        n, k = index.real, index.imag
+        # At a tolerance of 1e-3: metals to 0.3% of k, about as well as they are measured, and
+        # whichever of n and k sets the loss to 5% of itself.
+        scale = np.maximum(1, 3 * k)
+        n_error = tolerance * np.minimum(scale, np.maximum(1, 50 * n))
+        k_error = tolerance * np.minimum(scale, np.maximum(50 * k, max(5 * k.max(), 0.01)))
+        centre_hz = (low_hz + high_hz) / 2
+        centre_index = complex(data.index(C0 / UM / centre_hz))
+        return cls(freqs, index, centre_hz, centre_index, n_error, k_error)
+
+    @property
+    def lossless(self) -> bool:
+        return bool(self.index.imag.max() < LOSSLESS_K)
+
+    @property
+    def metallic(self) -> bool:
+        """A Drude pole stops the smoothing of curved surfaces, so only these get one."""
+        return bool((self.index**2).real.min() < 1)
+
+    def constant(self) -> Medium:
+        """The medium without poles that is right in the middle of the band, if one can be."""
+        permittivity = complex(self.centre_index.real if self.lossless else self.centre_index) ** 2
+        return Medium(
+            permittivity=max(permittivity.real, 1.0),
+            conductivity_s_per_m=max(permittivity.imag, 0.0) * math.tau * self.centre_hz * EPS0,
+        )
+
+    def errors(self, medium: Medium) -> tuple[Floats, Floats]:
+        difference = index_of(medium, self.freqs_hz) - self.index
+        return np.abs(difference.real), np.abs(difference.imag)
+
+    def misfit(self, medium: Medium) -> float:
+        """The worst error, over what is allowed."""
+        in_n, in_k = self.errors(medium)
+        return float(max((in_n / self.n_error).max(), (in_k / self.k_error).max()))
+
+    def thinned(self) -> Self:
+        keep = slice(None, None, math.ceil(len(self.freqs_hz) / MAX_FITTED_SAMPLES))
+        arrays = ("freqs_hz", "index", "n_error", "k_error")
+        return replace(self, **{name: getattr(self, name)[keep] for name in arrays})
+
+
+def index_of(medium: Medium, freqs_hz: Floats) -> Complexes:
+    """n + ik of an isotropic medium."""
+    f = freqs_hz
+    permittivity = medium.permittivity + 1j * medium.conductivity_s_per_m / (math.tau * f * EPS0)
+    for pole in medium.lorentz_poles:
+        square = pole.resonance_frequency_hz**2
+        permittivity += pole.delta_eps * square / (square - f * (f + 1j * pole.linewidth_hz))
+    for carriers in medium.drude:
+        permittivity -= carriers.plasma_frequency_hz**2 / (f * (f + 1j * carriers.linewidth_hz))
+    return np.asarray(np.sqrt(permittivity.real + 1j * np.abs(permittivity.imag)))
