@@ -83,13 +83,14 @@ class Outline:
 
     def _distance(self, points: Floats, reach: float) -> Floats:
         s = self.segments
-        point, segment = s.passing(points[0] - reach, points[0] + reach)
-        at = points[0][point]
-        u, v = at - s.u0[segment], points[1][point] - s.v0[segment]
+        point, segment = s.passing(points[0], points[0])
+        u, v = points.take(point, axis=1)
+        overhead = v < s.v0[segment] + s.slope[segment] * (u - s.u0[segment])
+        crossings = np.bincount(point[overhead & (u < s.u1[segment])], minlength=points.shape[1])
+        point, segment = s.near(Boxes(points - reach, points + reach))
+        u, v = points.take(point, axis=1) - s.ends[:2].take(segment, axis=1)
         du, dv = s.du[segment], s.dv[segment]
-        overhead = (u >= 0) & (at < s.u1[segment]) & (v * du < u * dv)
-        inside = np.bincount(point[overhead], minlength=points.shape[1]) % 2 == 1
         along = np.minimum(np.maximum((u * du + v * dv) / (du * du + dv * dv), 0), 1)
         least = np.full(points.shape[1], reach * reach)
         np.minimum.at(least, point, (u - along * du) ** 2 + (v - along * dv) ** 2)
-        return np.asarray(np.where(inside, -1, 1) * np.sqrt(least))
+        return np.asarray(np.where(crossings % 2, -1, 1) * np.sqrt(least))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from yeeflow.raster.ragged import distinct_columns
 from yeeflow.raster.shapes.annulus import Annulus
 from yeeflow.raster.shapes.halfspace import share_behind
 from yeeflow.raster.shapes.outline import Outline
@@ -114,8 +115,9 @@ class SlopedPrism(_Slab):
         marks = np.array([voxels.lo, voxels.centre, voxels.hi])
         u, v, height = (marks[:, a] for a in (*self.plane, self.axis))
         growth = self._growth(height)
-        reach = np.abs(growth).max(initial=0) + 3 * voxels.size.max(initial=0)
-        distance = self.outline.distance(u[:, None], v[None], reach)
+        reach = np.abs(growth).max(initial=0) + 2 * voxels.size.max(initial=0)
+        first, column = distinct_columns(np.vstack([u, v]))
+        distance = self.outline.distance(u[:, None, first], v[None, :, first], reach)[:, :, column]
         i, j = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
         a, b, c, d = distance[i, j], distance[i + 1, j], distance[i, j + 1], distance[i + 1, j + 1]
         along_u, along_v = (b + d - a - c) / (u[2] - u[0]), (c + d - a - b) / (v[2] - v[0])

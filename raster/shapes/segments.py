@@ -37,6 +37,14 @@ class Segments:
         )
         return np.concatenate([span, order[rank]]), np.concatenate([starter, segment])
 
+    def near(self, rectangles: Boxes) -> tuple[Ints, Ints]:
+        """All pairs (rectangle, segment) whose bounding boxes overlap."""
+        (u_lo, v_lo), (u_hi, v_hi) = rectangles
+        box, segment = self.passing(u_lo, u_hi)
+        least, greatest = np.minimum(self.v0, self.v1), np.maximum(self.v0, self.v1)
+        kept = ((least[segment] <= v_hi[box]) & (greatest[segment] >= v_lo[box])).nonzero()[0]
+        return box[kept], segment[kept]
+
     def clipped(self, segment: Ints, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
         """The width, least v and greatest v of the part of each segment between u = lo and hi."""
         u0, v0, slope = self.u0[segment], self.v0[segment], self.slope[segment]
@@ -49,7 +57,7 @@ class Segments:
     def walls(self, rectangles: Boxes) -> tuple[Floats, Faces]:
         """Σ length·n nᵀ of the oblique segments in each rectangle, and the other segments there."""
         (u_lo, v_lo), (u_hi, v_hi) = rectangles
-        box, segment = self.passing(u_lo, u_hi)
+        box, segment = self.near(rectangles)
         width, low, high = self.clipped(segment, u_lo[box], u_hi[box])
         rise = np.minimum(high, v_hi[box]) - np.maximum(low, v_lo[box])
         flat = self.flat[segment]

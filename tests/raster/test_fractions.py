@@ -159,3 +159,19 @@ def test_uniform_media_share_a_narrow_row():
     media = media_of(spec([slab(0.1, 0.2, 4.0), slab(0.4, 0.6, 4.0)], method=None))
     assert media.mixtures.permittivity.tolist() == [1, 4]
     assert media.rows[0].dtype == np.uint8
+
+
+def test_the_contour_path_weighs_the_face_and_the_edge():
+    # Ex at (0.525, 0.35) lies below the wall y = 0.1 + x/2, which crosses its face at y = 0.3625.
+    wall = [polygon([(-1, -0.4), (2, 1.1), (-1, 3)], (-1, 2), 9.0)]
+    face_mean, edge_inverse, across = 0.75 + 0.25 * 9, 1.0, 0.2
+    expected = (across + (1 - across) * face_mean) / (across * edge_inverse + 1 - across)
+    got = eps_of(wall, method="contour_diag")[0, 10, 7, 3]
+    assert got == pytest.approx(expected, rel=1e-3)  # faces and edges are 1e-3 of a cell thick
+
+
+def test_a_graded_voxel_runs_between_cell_centres():
+    grid = {"type": "graded", "dl_um": 0.05, "coords": {"z": [0, 0.1, 0.3, 0.34, 0.5, 0.6]}}
+    eps = eps_of([slab(0.29, 0.55, 5.0)], grid=grid)[:, 0, 0]
+    np.testing.assert_allclose(eps[0], [1, 1, 2, 5, 5, 1], rtol=EXACT)
+    np.testing.assert_allclose(1 / eps[2], [1, 0.96, 0.2, 0.2, 0.6, 1], rtol=EXACT)
