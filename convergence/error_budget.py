@@ -8,7 +8,13 @@ import numpy as np
 
 from yeeflow.convergence.error_models import PRIOR, STAIRCASE_PRIOR
 from yeeflow.convergence.estimator import assess
-from yeeflow.convergence.probes import finest_pair, knobs_to_probe, measured_rungs, probe_error
+from yeeflow.convergence.probes import (
+    finest_pair,
+    knobs_to_probe,
+    may_ring,
+    measured_rungs,
+    probe_error,
+)
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
 from yeeflow.convergence.refinement.scales import has_curved_metal
 from yeeflow.convergence.trials import Trial
@@ -68,9 +74,11 @@ def find(trials: Sequence[Trial], metric: Metric, settings: Knobs) -> Finding:
         if isinstance(error, Knobs) or np.isinf(error).any():
             name = knob.replace("_", " ")
             return Finding(rungs, finest, parts, None, f"The error from {name} is not known.")
-        parts[knob] = error
-    growth = (rungs[-1].knobs.level / FIRST_LEVEL) ** 0.5  # rounding walks at random
-    parts["float32"] = growth * parts.pop("rounding") + FLOAT32_FLOOR * np.abs(finest)
+        if knob == "rounding":  # it walks at random, over more steps on the finest rung
+            growth = (rungs[-1].knobs.level / FIRST_LEVEL) ** 0.5
+            parts["float32"] = growth * error + FLOAT32_FLOOR * np.abs(finest)
+        else:
+            parts[knob] = error
 
     staircased = has_curved_metal(rungs[0].sim)
     if staircased and len(rungs) < CURVED_METAL_RUNGS:
@@ -89,7 +97,7 @@ def _unconfirmed_run_time(
     """A finer mesh may move a resonance onto a frequency that the coarse probe found quiet."""
     finest = rungs[-1].knobs
     pair = finest_pair(trials, "run_time", finest.run_time)
-    if rungs[-1].decayed or not metric.needs_decay or pair is None:
+    if rungs[-1].decayed or pair is None or not may_ring(metric, *pair):
         return None
     needed = min(finest.level / 1.5, RESOLVED_LEVEL)
     if pair[0].knobs.level >= needed:

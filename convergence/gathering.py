@@ -40,9 +40,7 @@ def gather(
         unit=last.unit if last else None,
         freqs_hz=list(last.freqs_hz) if last and last.freqs_hz else None,
         order=finding.order,
-        budget={
-            part: float(error[index]) for part, error in finding.parts.items() if part != "rounding"
-        },
+        budget={part: float(error[index]) for part, error in finding.parts.items()},
         repairs=wording.repairs(verdict.settings, finest) if finest else [],
         to_reach=cost
         and CostToReach(

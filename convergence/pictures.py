@@ -77,9 +77,15 @@ def _draw_budget(axes: Axes, evidence: Evidence) -> None:
     floor = max(evidence.tol, *parts.values()) * 1e-6 or 1e-30
     names = [PART_NAMES[part].removeprefix("the ") for part in parts]
     bars = axes.barh(names, np.maximum([*parts.values()], floor), color=BLUE, height=0.55)
-    axes.bar_label(bars, [f"{error:.1e}" for error in parts.values()], padding=3, fontsize=9)
+    axes.bar_label(
+        bars,
+        [f"{error:.1e}" for error in parts.values()],
+        padding=3,
+        fontsize=9,
+        backgroundcolor="white",
+    )
     axes.axvline(max(evidence.tol, floor), color=ORANGE, ls="--", label="tolerance")
     axes.set_xscale("log")
     axes.set_xlim(floor / 2, floor * 1e7)
     axes.set_xlabel(f"part of the uncertainty{_unit(evidence)}")
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97))

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from yeeflow.convergence.costs import Cost, predicted_cost
-from yeeflow.convergence.error_budget import Finding, Tolerance, find
+from yeeflow.convergence.error_budget import CURVED_METAL_RUNGS, Finding, Tolerance, find
 from yeeflow.convergence.probes import finest_pair, knobs_to_probe, probe_error
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
+from yeeflow.convergence.refinement.scales import has_curved_metal
 from yeeflow.convergence.trials import Trial
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.schemas.arrays import Floats
@@ -136,7 +137,9 @@ def _closer_look(history: History, budget: Budget, knob: str, settings: Knobs) -
         return None
     base, done = settings.at(OPENING_LEVELS[2]), {trial.knobs for trial in history.trials}
     pair = finest_pair(history.trials, knob, settings.layers)
-    if (pair and pair[0].knobs.level >= base.level) or 10 * _cost(history, base).seconds > budget.seconds:
+    if (pair and pair[0].knobs.level >= base.level) or 10 * _cost(
+        history, base
+    ).seconds > budget.seconds:
         return None
     return base.raised(knob) if base in done else base
 
@@ -167,15 +170,16 @@ def _refine(
     if finding.verdict(history.tolerance) == "converged":
         return Verdict(settings, finding, "tol")
     tried = {t.knobs.level: t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings}
-    for level in OPENING_LEVELS[:-1]:
+    first = history.trials[0].sim
+    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first)):  # scatter wants more rungs
         if level not in tried and budget.covers(_cost(history, settings.at(level))):
-            return NextRun(settings.at(level), f"rung {OPENING_LEVELS.index(level) + 1}")
+            return NextRun(settings.at(level), f"rung {len(tried) + 1}")
     if not tried:
         return stop(history, budget, "budget", "There is not enough time for the repaired rungs.")
     last = tried[max(tried)]
     if last.failure:
         return stop(history, budget, "estimate_unavailable", last.failure.issue.message)
-    if "float32" not in finding.parts:
+    if len(finding.parts) < len(knobs_to_probe(first)):
         return stop(history, budget, "estimate_unavailable", "A probe lost what the metric reads.")
     level = last.knobs.level
     mesh, others = finding.parts.get("mesh"), _other_errors(finding)
@@ -189,11 +193,12 @@ def _refine(
     if level >= MAX_LEVEL / MIN_STEP:
         return stop(history, budget, "exhausted", "The mesh is as fine as a study makes it.")
 
-    least = math.ceil(level * MIN_STEP)
     if level < OPENING_LEVELS[-1]:
-        aim = next(opening for opening in OPENING_LEVELS if opening > level)
+        least, aim = level + 1, next(opening for opening in OPENING_LEVELS if opening > level)
     else:
-        needed = _level_needed(finding, history.tolerance) if mesh is not None else level * 1.3
+        least = math.ceil(level * MIN_STEP)
+        blind = level * (1.2 if len(tried) < CURVED_METAL_RUNGS else MAX_STEP)
+        needed = _level_needed(finding, history.tolerance) if mesh is not None else blind
         aim = max(least, math.ceil(min(needed or MAX_LEVEL, level * MAX_STEP, MAX_LEVEL)))
     for candidate in range(aim, least - 1, -1):
         if budget.covers(cost := _cost(history, settings.at(candidate))):

@@ -14,6 +14,7 @@ from yeeflow.schemas.wire import Simulation
 
 # A probe removes most of its error, not all; rounding is one random draw.
 SAFETY = {"run_time": 1.5, "rounding": 3.0, "layers": 2.0, "distance": 2.0}
+UNCHANGED = 3e-6
 SLOWEST_DECAY = 0.9  # of the error per doubling of the run
 
 
@@ -35,7 +36,12 @@ def probe_error(trials: Sequence[Trial], metric: Metric, knob: str, base: Knobs)
         return base if all(trial.knobs != base for trial in trials) else base.raised(knob)
     change = _change(trials, metric, *pair)
     longer = pair[1]
-    if knob != "run_time" or longer.decayed or not metric.needs_decay or np.isinf(change).any():
+    if (
+        knob != "run_time"
+        or np.isinf(change).any()
+        or longer.decayed
+        or not may_ring(metric, *pair)
+    ):
         return SAFETY[knob] * change
     # The fields still ring, so a small change may be the first of many: sum the series.
     again = finest_pair(trials, knob, longer.knobs.run_time)
@@ -44,6 +50,13 @@ def probe_error(trials: Sequence[Trial], metric: Metric, knob: str, base: Knobs)
     second = _change(trials, metric, *again)
     ratio = 0 if again[1].decayed or not change.any() else second.max() / change.max()
     return np.asarray(SAFETY[knob] * change + second / (1 - min(ratio, SLOWEST_DECAY)))
+
+
+def may_ring(metric: Metric, short: Trial, longer: Trial) -> bool:
+    """False if twice the run changed only rounding, as when a dipole leaves a static field."""
+    if not (metric.needs_decay and short.measurement and longer.measurement):
+        return False
+    return not np.allclose(short.measurement.values, longer.measurement.values, UNCHANGED, 0)
 
 
 def finest_pair(trials: Sequence[Trial], knob: str, setting: int) -> tuple[Trial, Trial] | None:

@@ -27,7 +27,7 @@ def with_error(value: float, uncertainty: float | None) -> str:
     digits = (
         2 + math.floor(math.log10(abs(value) or uncertainty)) - math.floor(math.log10(uncertainty))
     )
-    return f"{value:#.{min(max(digits, 2), 12)}g} ± {uncertainty:.2g}"
+    return f"{value:#.{min(max(digits, 2), 12)}g}".rstrip(".") + f" ± {uncertainty:.2g}"
 
 
 def sentence(label: str, finding: Finding, total: Floats | None, index: int) -> str:

@@ -11,10 +11,16 @@ from itertools import pairwise
 import numpy as np
 
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL
-from yeeflow.convergence.refinement.scales import bounds_um, flat_faces_um
+from yeeflow.convergence.refinement.scales import (
+    bounds_um,
+    flat_faces_um,
+    flux_planes_um,
+    is_curved,
+    launch_planes_um,
+)
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.wire import Cylinder, Simulation, Sphere
 from yeeflow.schemas.wire.domain import MAX_GRADING
 
 SLIVER = 0.2499  # of a base cell: closer faces would shorten the time step too much
@@ -49,6 +55,16 @@ def base_axes(sim: Simulation, unit: float) -> dict[int, BaseAxis]:
             if widths.max() > 0.999 * MAX_GRADING * widths.min():
                 axes[index] = _base_axis(sim, index, axis, unit, [])
     return axes
+
+
+def fitting_unit(sim: Simulation, unit: float) -> float:
+    """A base cell about as wide, that divides a round body, or the half that mirrors leave."""
+    body, axes = _round_body(sim), Grid.of(sim).axes
+    cells_um = [float(axis.widths_um.max()) for axis in axes if axis.n > 1]
+    if body is None or any(np.ptp(axis.widths_um) > 1e-9 for axis in axes):
+        return unit
+    width = body.radius_um * (1 if any(sim.symmetry) else 2) / max(cells_um)
+    return width / math.ceil(width / unit / STRETCH) if width > unit / 2 else unit
 
 
 def own_axes(sim: Simulation) -> dict[int, BaseAxis]:
@@ -92,15 +108,19 @@ def _anchors_um(sim: Simulation, index: int, axis: Axis) -> list[float]:
     low, high = (axis.node_um(node) for node in axis.interior)
     parts = sorted(sim.structures, key=lambda p: not (p.medium.pec or p.medium.drude))
     faces = [face for part in parts for face in flat_faces_um(part.geometry, index)]
-    anchors = [face for face in faces if low < face < high]
-    free_to_slide = axis.layers and not axis.mirror
-    if free_to_slide and not anchors:
-        # A round body is meshed symmetrically, which keeps its even and odd modes apart.
-        centres = [sum(bounds_um(part.geometry)[index]) / 2 for part in parts]
-        anchors = [centre for centre in centres if low < centre < high][:1]
-    if any(source.type == "tfsf_box" for source in sim.sources):
-        return anchors[: bool(free_to_slide)]  # its incident wave needs even spacing
-    return anchors
+    if body := _round_body(sim):
+        # With its tangent planes on nodes it meets all rungs alike, which removes most scatter.
+        faces += bounds_um(body)[index]
+    return [face for face in faces if low < face < high]
+
+
+def _round_body(sim: Simulation) -> Sphere | Cylinder | None:
+    """The largest sphere or rod whose radius the domain could hold."""
+    grid = Grid.of(sim)
+    most_um = max(axis.length_um for axis in grid.axes)
+    shapes = [part.geometry for part in sim.structures if is_curved(part.geometry, grid)]
+    bodies = [s for s in shapes if isinstance(s, Sphere | Cylinder) and s.radius_um < most_um]
+    return max(bodies, key=lambda body: body.radius_um, default=None)
 
 
 def _base_axis(
@@ -138,17 +158,9 @@ def _base_axis(
 
 
 def _busy_places_um(sim: Simulation, index: int, axis: Axis) -> list[float]:
-    places = [m.position_um for m in sim.monitors if m.type == "flux" and m.axis == axis.name]
-    for source in sim.sources:
-        if source.type == "point_dipole":
-            places.append(source.center_um[index])
-        elif source.type == "tfsf_box":
-            half = source.size_um[index] / 2
-            faces = source.center_um[index] - half, source.center_um[index] + half
-            places += [face for face in faces if 0 < face < axis.length_um]
-        elif source.axis == axis.name:
-            places.append(source.position_um)
-    return places
+    places = [p for source in sim.sources for p in launch_planes_um(source, index)]
+    places += [source.center_um[index] for source in sim.sources if source.type == "point_dipole"]
+    return [p for p in places + flux_planes_um(sim, index) if 0 < p < axis.length_um]
 
 
 def _with_even_seam(nodes_um: Floats) -> Floats:

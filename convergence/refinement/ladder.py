@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import product
 
-from yeeflow.convergence.refinement.base_mesh import base_axes
+from yeeflow.convergence.refinement.base_mesh import base_axes, fitting_unit
 from yeeflow.convergence.refinement.flattening import flattened
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
@@ -13,9 +13,9 @@ from yeeflow.convergence.refinement.scales import coarsening
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.raster.checks import engine_issues
 from yeeflow.schemas.checks.stages import runnable_issues
-from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.grid import Grid, yee_offset
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
-from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.wire import PointDipole, Simulation
 
 Ladder = Callable[[Knobs], Rung]
 SHEET_DIPOLES = 8
@@ -28,7 +28,7 @@ def spec_ladder(spec: Simulation, metric: Metric) -> Ladder:
     unit = FIRST_LEVEL * coarsening(sim)
     # A long time step may make a pole unstable: shorten the step a little, then the cells.
     for finer, slower in product(range(10), (1.0, 0.9, 0.8)):
-        cells = unit * 0.8**finer
+        cells = fitting_unit(sim, unit * 0.8**finer)
         remesher = Remesher(sim, base_axes(sim, cells), cells, FIRST_LEVEL, metric.spectral)
         remesher = remesher.with_courant(slower * sim.run.courant)
         try:
@@ -53,7 +53,11 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
         raise YeeflowError("cannot-refine", message, "Enlarge size_um.", path="size_um")
     time_s = spec.run.run_time_s or grid.n_steps * grid.dt_s
     run = spec.run.model_copy(update={"run_time_s": time_s, "n_steps": None})
-    sim = spec.model_copy(update={"run": run, "placement": "exact"})
+    sources = tuple(
+        _on_its_mirrors(s, grid) if s.type == "point_dipole" and spec.placement == "snap" else s
+        for s in spec.sources
+    )
+    sim = spec.model_copy(update={"run": run, "placement": "exact", "sources": sources})
     for method in SMOOTHING:
         smoothed = sim.model_copy(update={"subpixel": True, "subpixel_method": method})
         if not errors_in(engine_issues(smoothed)):
@@ -63,6 +67,17 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
 
 def errors_of(sim: Simulation) -> list[Issue]:
     return errors_in(runnable_issues(sim)) or errors_in(engine_issues(sim))
+
+
+def _on_its_mirrors(dipole: PointDipole, grid: Grid) -> PointDipole:
+    """A dipole that snaps onto a mirror has no image, and one that snaps off it has."""
+    centre, amplitude = list(dipole.center_um), dipole.amplitude
+    for index, axis in enumerate(grid.axes):
+        if axis.mirror and yee_offset(dipole.polarization, index):
+            amplitude *= 2 if centre[index] <= 1e-9 else 1
+        elif axis.mirror and axis.snap(centre[index]) == 0:
+            centre[index] = 0.0
+    return dipole.model_copy(update={"center_um": tuple(centre), "amplitude": amplitude})
 
 
 def _refuse_meshed_sources(sim: Simulation) -> None:

@@ -1,5 +1,6 @@
 """Carries shapes, sources and monitors into a larger domain, whose origin is a new low corner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +43,16 @@ class Move:
             return 1
         return -1 if low and x_um < low - 1e-9 else 0
 
+    def window(self, centre_um: float, size_um: float) -> tuple[float, float]:
+        """A span that took the cell beside a mirror, wall or seam reaches it on every mesh."""
+        old, low, high = self.old, centre_um - size_um / 2, centre_um + size_um / 2
+        first, last = old.positions_um(0.5)[[0, -1]].tolist()
+        if not old.interior[0] and low <= first:
+            low = min(low, 0.0)
+        if not old.layers and high >= last:
+            high = max(high, old.length_um)
+        return self.span((low + high) / 2, high - low) if old.n > 1 else (centre_um, size_um)
+
     def span(self, centre_um: float, size_um: float) -> tuple[float, float]:
         low, high = centre_um - size_um / 2, centre_um + size_um / 2
         if not self.side(low) and not self.side(high):
@@ -66,7 +77,7 @@ def move_structure(structure: Document, moves: Moves) -> None:
             [x + m.shift_um for x in c] for c, m in zip(coords, moves, strict=True)
         ]
     if shape["type"] == "box":
-        _move_spans(shape, list(moves))
+        _move_spans(shape, [move.span for move in moves])
     elif shape["type"] == "polyslab":
         along = AXES.index(shape["axis"])
         low, high = shape["slab_bounds_um"]
@@ -87,7 +98,7 @@ def move_source(source: Document, moves: Moves) -> None:
     if source["type"] == "plane_wave":
         source["position_um"] += moves[AXES.index(source["axis"])].shift_um
     elif source["type"] == "tfsf_box":
-        _move_spans(source, list(moves))
+        _move_spans(source, [move.window for move in moves])
     else:
         source["center_um"] = [m.point(x) for x, m in zip(source["center_um"], moves, strict=True)]
 
@@ -105,7 +116,7 @@ def move_monitor(monitor: Document, moves: Moves, steps_per_step: float) -> None
         along = AXES.index(monitor["axis"])
         monitor["position_um"] += moves[along].shift_um
         if "center_um" in monitor:
-            _move_spans(monitor, [moves[index] for index in cyclic_axes(along)])
+            _move_spans(monitor, [moves[index].window for index in cyclic_axes(along)])
 
 
 def cell_sizes_um(dipole: PointDipole, grid: Grid) -> list[float]:
@@ -117,9 +128,9 @@ def cell_sizes_um(dipole: PointDipole, grid: Grid) -> list[float]:
     ]
 
 
-def _move_spans(item: Document, moves: list[Move]) -> None:
+def _move_spans(item: Document, moves: list[Callable[[float, float], tuple[float, float]]]) -> None:
     spans = [
-        m.span(c, s) for m, c, s in zip(moves, item["center_um"], item["size_um"], strict=True)
+        move(c, s) for move, c, s in zip(moves, item["center_um"], item["size_um"], strict=True)
     ]
     item["center_um"], item["size_um"] = map(list, zip(*spans, strict=True))
 

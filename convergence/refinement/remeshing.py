@@ -7,6 +7,7 @@ import numpy as np
 
 from yeeflow.convergence.refinement.base_mesh import BaseAxis, subdivided_um
 from yeeflow.convergence.refinement.knobs import Knobs
+from yeeflow.convergence.refinement.launch_planes import with_clear_launches
 from yeeflow.convergence.refinement.moving import (
     Document,
     Move,
@@ -79,7 +80,7 @@ class Remesher:
                     math.prod(cell_sizes_um(*pair)) for pair in ((source, old), (moved, new))
                 )
                 written["amplitude"] *= next(volumes) / next(volumes)
-        return Rung(construct(document), (x.shift_um, y.shift_um, z.shift_um))
+        return Rung(with_clear_launches(construct(document)), (x.shift_um, y.shift_um, z.shift_um))
 
     def with_courant(self, courant: float) -> "Remesher":
         run = self.sim.run.model_copy(update={"courant": courant})

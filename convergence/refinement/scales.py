@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from yeeflow.schemas.constants import C0, EPS0, UM
-from yeeflow.schemas.grid import AXES, Axis, Grid, sorted_axes
-from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, sorted_axes
+from yeeflow.schemas.wire import Simulation, Source
 from yeeflow.schemas.wire.geometry import Geometry
 from yeeflow.schemas.wire.media import Medium
 
@@ -120,6 +120,30 @@ def crossing_time_s(sim: Simulation) -> float:
     return float(end_s + 2 * path_um * UM / C0)
 
 
+def flux_planes_um(sim: Simulation, axis: int) -> list[float]:
+    return [m.position_um for m in sim.monitors if m.type == "flux" and m.axis == AXES[axis]]
+
+
+def launch_planes_um(source: Source, axis: int) -> list[float]:
+    """Where a wave source has a face normal to the axis."""
+    if source.type == "tfsf_box":
+        return [source.center_um[axis] + side * source.size_um[axis] / 2 for side in (-1, 1)]
+    return (
+        [] if source.type == "point_dipole" or source.axis != AXES[axis] else [source.position_um]
+    )
+
+
+def room_um(sim: Simulation, axis: int, plane_um: float) -> tuple[float, float]:
+    """The nearest flux planes, probes or faces on either side of a plane."""
+    others = flux_planes_um(sim, axis)
+    others += [m.center_um[axis] for m in sim.monitors if m.type == "field_time"]
+    others += [face for part in sim.structures for face in bounds_um(part.geometry)[axis]]
+    return (
+        max((x for x in others if x <= plane_um), default=-math.inf),
+        min((x for x in others if x > plane_um), default=math.inf),
+    )
+
+
 def _index(medium: Medium, freq_hz: float) -> float:
     return max(1.0, min(math.sqrt(abs(permittivity(medium, freq_hz))), MAX_INDEX))
 
@@ -153,19 +177,22 @@ def _shape_limits(sim: Simulation) -> Iterator[float]:
 def _gap_limits(sim: Simulation) -> Iterator[float]:
     """Sources spread over a few cells, and must not reach a flux plane or cut a structure."""
     for index, axis in _varying(sim).items():
-        planes = [m.position_um for m in sim.monitors if m.type == "flux" and m.axis == axis.name]
-        faces = [face for part in sim.structures for face in bounds_um(part.geometry)[index]]
+        if axis.mirror:  # a window that stays off the mirror must not come to touch it
+            starts = (edge / axis.widths_um[0] for edge in _window_starts_um(sim, index))
+            yield from (cells for cells in starts if cells > 0.5)
         for source in sim.sources:
+            planes = [p for p in launch_planes_um(source, index) if 0 < p < axis.length_um]
+            gaps = [(*room_um(sim, index, plane), 2.0) for plane in planes]
             if source.type == "point_dipole":
-                places, obstacles = [source.center_um[index]], [(planes, 3.0)]
-            elif source.type == "tfsf_box":
-                centre, half = source.center_um[index], source.size_um[index] / 2
-                places, obstacles = [centre - half, centre + half], [(planes, 2.0), (faces, 1.6)]
-            else:
-                places = [source.position_um] * (source.axis == axis.name)
-                obstacles = [(planes, 2.0), (faces, 1.6)]
-            for place in places:
-                for others, cells in obstacles:
-                    for other in others:
-                        width_um = _widest_um(axis, min(place, other), max(place, other))
-                        yield abs(place - other) / width_um / cells
+                place = source.center_um[index]
+                gaps = [(min(place, p), max(place, p), 3.0) for p in flux_planes_um(sim, index)]
+            yield from ((high - low) / _widest_um(axis, low, high) / n for low, high, n in gaps)
+
+
+def _window_starts_um(sim: Simulation, index: int) -> Iterator[float]:
+    for monitor in sim.monitors:
+        if monitor.type == "flux" and monitor.center_um and monitor.size_um:
+            across = cyclic_axes(AXES.index(monitor.axis))
+            for other, centre, size in zip(across, monitor.center_um, monitor.size_um, strict=True):
+                if other == index:
+                    yield centre - size / 2

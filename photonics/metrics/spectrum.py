@@ -1,0 +1,171 @@
+"""What the metrics of frequency monitors share: their frequencies, monitors and fixed angles."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field
+
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, unsupported
+from yeeflow.photonics.metrics.fixed_angle import angle_runs, is_oblique, results_by_angle
+from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor, Simulation
+from yeeflow.schemas.wire.base import Positive
+from yeeflow.schemas.wire.monitors import Frequencies
+
+if TYPE_CHECKING:
+    from yeeflow.photonics.layout import Layout
+    from yeeflow.results.result import Result
+
+FREQUENCY_MATCH = 1e-3  # relative: lets 193.4 THz stand for 193.414 THz
+Added = Sequence[PowerMonitor | ProfileMonitor]
+
+
+class SpectrumMetric(Metric):
+    """A spectrum, or its value at one frequency."""
+
+    freq_hz: Positive | None = Field(default=None, description="Picks one monitor frequency.")
+    angle: Literal["fixed", "bloch"] | None = Field(
+        default=None,
+        description="For an oblique wave. fixed (a Scene's default): one run per frequency, all "
+        "at the same angle. bloch (a Simulation's): one run, whose angle varies with frequency.",
+    )
+
+    @property
+    def spectral(self) -> bool:
+        return True
+
+    def frequencies(self, sim: Simulation) -> list[float]:
+        """Those of its values, ascending, in a spec that has its monitors."""
+        raise NotImplementedError
+
+    def plain_runs(self, sim: Simulation) -> dict[str, Simulation]:
+        """The runs that it needs at one Bloch vector."""
+        return {MAIN_RUN: sim}
+
+    def plain_reduce(self, results: Mapping[str, Result]) -> Measurement:
+        raise NotImplementedError
+
+    def in_scene(self, layout: Layout) -> Self:
+        return self.model_copy(update={"angle": self.angle or "fixed"})
+
+    def runs(self, sim: Simulation) -> dict[str, Simulation]:
+        runs = self.plain_runs(sim)
+        if self.angle == "fixed" and is_oblique(sim):
+            return angle_runs(runs, self.frequencies(runs[MAIN_RUN]))
+        return runs
+
+    def reduce(self, results: Mapping[str, Result]) -> Measurement:
+        parts = [self.plain_reduce(group) for group in results_by_angle(results)]
+        return replace(
+            parts[0],
+            values=tuple(value for part in parts for value in part.values),
+            freqs_hz=tuple(freq for part in parts for freq in part.freqs_hz or ()),
+        )
+
+    def shared_frequencies(self, monitors: Added, path: str) -> list[float]:
+        lists = [set(monitor.freqs_hz) for monitor in monitors]
+        shared = sorted(set.intersection(*lists))
+        if not shared or (self.freq_hz is None and any(len(own) > len(shared) for own in lists)):
+            message = f"The monitors {[m.name for m in monitors]} record different frequencies."
+            raise unsupported(message, "Give them the same freqs_hz.", path)
+        if (wanted := self.freq_hz) is None:
+            return shared
+        nearest = min(shared, key=lambda freq: abs(freq - wanted))
+        if abs(nearest - wanted) > FREQUENCY_MATCH * wanted:
+            message = f"metric.freq_hz is {wanted:.6g}, which the monitors do not record."
+            fix = f"Add it to their freqs_hz, or use the nearest, {nearest:.9g}."
+            raise unsupported(message, fix, "metric.freq_hz")
+        return [nearest]
+
+    def measured(self, values: Iterable[float], unit: str, freqs_hz: list[float]) -> Measurement:
+        scalar = self.freq_hz is not None
+        return Measurement(tuple(map(float, values)), scalar, unit, tuple(freqs_hz))
+
+    def at_frequency(self, words: str) -> str:
+        return words + (f" at {self.freq_hz / 1e12:.6g} THz" if self.freq_hz else "")
+
+    def follow(self, cells_um: Sequence[float], rungs: Sequence[Measurement]) -> list[Measurement]:
+        followed = [rungs[-1]]
+        for rung in rungs[-2::-1]:
+            followed.insert(0, _on_branch_of(followed[0], rung))
+        return followed
+
+    def like(self, wanted: Measurement, measured: Measurement) -> Measurement | None:
+        return _on_branch_of(wanted, measured)
+
+
+class EquippingMetric(SpectrumMetric):
+    """Adds its own monitors to each run, unless it names some that will do."""
+
+    freqs_hz: Frequencies | None = Field(
+        default=None, description="For the monitors that it adds; else the spec's frequencies."
+    )
+
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+        """The monitors that it reads on this mesh: the spec's, or new ones at `freqs_hz`."""
+        raise NotImplementedError
+
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+        raise NotImplementedError
+
+    def in_scene(self, layout: Layout) -> Self:
+        band = {"freqs_hz": self.freqs_hz or layout.freqs_hz}
+        return super().in_scene(layout).model_copy(update=band)
+
+    def check(self, sim: Simulation) -> None:
+        self.frequencies(sim)
+
+    def frequencies(self, sim: Simulation) -> list[float]:
+        return self.shared_frequencies(self._monitors(sim), "metric")
+
+    def plain_runs(self, sim: Simulation) -> dict[str, Simulation]:
+        return {MAIN_RUN: with_monitors(sim, self._monitors(sim))}
+
+    def plain_reduce(self, results: Mapping[str, Result]) -> Measurement:
+        sim = results[MAIN_RUN].simulation
+        monitors = self._monitors(sim)
+        require_monitors(sim, monitors, self.label)
+        return self.spectrum_of(results, monitors)
+
+    def _monitors(self, sim: Simulation) -> Added:
+        recorded = sorted({f for monitor in sim.frequency_monitors for f in monitor.freqs_hz})
+        band = [self.freq_hz] if self.freq_hz else list(self.freqs_hz or recorded)
+        band = band or [sim.sources[0].source_time.freq0_hz]
+        present = {monitor.name: monitor for monitor in sim.frequency_monitors}
+        return [
+            present[m.name] if m.name in present and _alike(present[m.name], m) else m
+            for m in self.monitors_for(sim, Grid.of(sim), band)
+        ]
+
+
+def with_monitors(sim: Simulation, monitors: Iterable[object]) -> Simulation:
+    """Each takes the place of any monitor of its name."""
+    by_name = {getattr(m, "name"): m for m in (*sim.monitors, *monitors)}  # noqa: B009
+    return sim.model_copy(update={"monitors": tuple(by_name.values())})
+
+
+def require_monitors(sim: Simulation, monitors: Added, label: str) -> None:
+    if missing := [monitor for monitor in monitors if monitor not in sim.monitors]:
+        texts = (m.model_dump_json(exclude_none=True, exclude={"freqs_hz"}) for m in missing)
+        raise unsupported(
+            f"The result does not record all that {label} needs.",
+            "Pass the spec to run_convergence, which adds the monitors; or run it again with "
+            f"these, each with your freqs_hz: [{', '.join(texts)}]",
+            "monitors",
+        )
+
+
+def _alike(one: PowerMonitor | ProfileMonitor, other: PowerMonitor | ProfileMonitor) -> bool:
+    return one.model_dump(exclude={"freqs_hz"}) == other.model_dump(exclude={"freqs_hz"})
+
+
+def _on_branch_of(wanted: Measurement, measured: Measurement) -> Measurement:
+    """A phase near ±π must not jump by a turn from one mesh to the next."""
+    if measured.unit != "rad":
+        return measured
+    pairs = zip(wanted.values, measured.values, strict=True)
+    return replace(measured, values=tuple(a + math.remainder(b - a, math.tau) for a, b in pairs))
