@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue
 from yeeflow.schemas.spec import Spec, load_simulation
 from yeeflow.schemas.wire import GaussianPulse, Simulation
+from yeeflow.schemas.wire.port_rules import port_normal, ports_of
 
 if TYPE_CHECKING:
     from yeeflow.photonics.scene.model import Scene
@@ -75,5 +77,30 @@ def lay_out(spec: Spec | Scene | Layout) -> Layout:
     if isinstance(spec, Layout):
         return spec
     sim = load_simulation(spec)
-    freqs_hz = sorted({freq for monitor in sim.frequency_monitors for freq in monitor.freqs_hz})
-    return Layout(sim, freqs_hz=tuple(freqs_hz))
+    return _of_simulation(sim)
+
+
+def _of_simulation(sim: Simulation) -> Layout:
+    """It keeps its own sources and monitors. Its ports are the monitors that have a mode_port."""
+    marked = ports_of(sim)
+    monitors = [monitor for monitor, _ in marked] or sim.frequency_monitors
+    ports = [
+        Port(
+            monitor.name,
+            port_normal(monitor),
+            monitor.center_um[port_normal(monitor)],
+            port.out_direction,
+            port.center_um,
+            port.size_um,
+            tuple(f"{mode.polarization}{mode.mode_index}" for mode in port.modes),
+            AXES.index(port.thickness_axis) if port.thickness_axis else None,
+        )
+        for monitor, port in marked
+    ]
+    times = (source.source_time for source in sim.sources if source.type == "mode_source")
+    return Layout(
+        sim,
+        tuple(ports),
+        freqs_hz=tuple(sorted({freq for monitor in monitors for freq in monitor.freqs_hz})),
+        pulse=next((time for time in times if time.type == "gaussian_pulse"), None),
+    )
