@@ -12,13 +12,13 @@ from pydantic import BaseModel, ConfigDict
 from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
-from yeeflow.schemas.wire.monitors import PowerMonitor, TimeMonitor
+from yeeflow.schemas.wire.monitors import PowerMonitor, ProfileMonitor, TimeMonitor
 
 if TYPE_CHECKING:
     from yeeflow.results.result import Result
 
 MAIN_RUN = "main"
-Recorder = TypeVar("Recorder", PowerMonitor, TimeMonitor)
+Recorder = TypeVar("Recorder", PowerMonitor, ProfileMonitor, TimeMonitor)
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Measurement:
     unit: str | None
     freqs_hz: tuple[float, ...] | None = None
     modes: tuple[Mode, ...] = ()  # of a resonance: the measured one first, then its neighbours
+    parts: tuple[Measurement, ...] = ()  # of a derived metric: what it was derived from
+    sampling_error: tuple[float, ...] = ()  # from too few frequencies or directions, on any mesh
 
     def shaped(self, numbers: Sequence[float]) -> float | list[float]:
         """One number per value, as a float or a list like the measurement itself."""
@@ -73,6 +75,10 @@ class Metric(BaseModel):
     def check(self, sim: Simulation) -> None:
         """Raise YeeflowError, before any solve, if the spec cannot support this metric."""
 
+    def prepare(self, sim: Simulation) -> Simulation:
+        """The spec as a study should refine it."""
+        return sim
+
     def runs(self, sim: Simulation) -> dict[str, Simulation]:
         return {MAIN_RUN: sim}
 
@@ -96,6 +102,10 @@ class Metric(BaseModel):
     def like(self, wanted: Measurement, measured: Measurement) -> Measurement | None:
         """What corresponds to `wanted` in another run on the same mesh."""
         return measured
+
+
+def unsupported(message: str, fix: str, path: str) -> YeeflowError:
+    return YeeflowError("metric-unsupported", message, fix, path=path)
 
 
 def find_monitor(sim: Simulation, name: str, kind: type[Recorder], path: str) -> Recorder:
