@@ -92,6 +92,13 @@ class Medium(WireModel):
     def dispersive(self) -> bool:
         return bool(self.lorentz or self.poles or self.drude)
 
+    @property
+    def lossy(self) -> bool:
+        data = self.permittivity_data
+        damped = any(pole.linewidth_hz for pole in self.lorentz_poles)
+        damped |= any(pole.linewidth_hz for pole in self.drude)
+        return bool(damped or self.conductivity_s_per_m or (data and data.conductivity_s_per_m))
+
     @field_validator("poles", "drude", "pec", mode="before")
     @classmethod
     def _null_is_absent(cls, value: object, info: ValidationInfo) -> object:
