@@ -52,11 +52,11 @@ def followed(mode: Mode, section: Section, freq_hz: float) -> Mode:
                 new = Mode.of(equations, freq_hz, d)
                 if abs(overlap := mode.overlap(new)) > SAME_MODE:
                     return new.times(np.sign(overlap.real))
-                raise _lost(mode)
-    raise _lost(mode)
+                raise lost(mode)
+    raise lost(mode)
 
 
-def _lost(mode: Mode) -> YeeflowError:
+def lost(mode: Mode) -> YeeflowError:
     message = f"The mode with n_eff {mode.n_eff.real:.5g} is cut off or mixes with another."
     fix = "Narrow the band, widen the bend, or choose a mode that is better guided."
     return YeeflowError("no-guided-mode", message, fix)

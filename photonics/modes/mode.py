@@ -78,16 +78,7 @@ class Mode:
 
     @property
     def tail(self) -> float:
-        """The strongest field at an open edge of the window, over the strongest of all."""
-        size = np.abs(self.h).reshape(self.section.shape).max(axis=0)
-        # An electric wall pins the field beside it, so look a little way in as well.
-        edges = [
-            size.take(range(end * reach, end * reach + reach), axis=along).max()
-            for along, line in enumerate(self.section.lines)
-            for reach in [min(2, len(line))]
-            for end in line.open_ends
-        ]
-        return float(max(edges, default=0) / size.max())
+        return self.section.tail_of(self.h)
 
     @property
     def unfolded_major(self) -> Complexes:

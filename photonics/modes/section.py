@@ -94,6 +94,17 @@ class Section:
             radii = radii + away / bend.radius_um
         return radii.reshape(4, -1)
 
+    def tail_of(self, vector: Complexes) -> float:
+        """The strongest field at an open edge of the window, over the strongest of all."""
+        size = np.abs(vector).reshape(self.shape).max(axis=0)
+        # An electric wall pins the field on it, so look one sample in as well.
+        edges = [
+            size.take([end, 1 + 3 * end], axis=along, mode="wrap").max()
+            for along, line in enumerate(self.lines)
+            for end in line.open_ends
+        ]
+        return float(max(edges, default=0) / size.max())
+
     def at(self, freq_hz: float) -> Equations:
         u, v = self.lines
         free = np.array([np.outer(u.free(a), v.free(b)) for a, b in OFFSETS[:3]])

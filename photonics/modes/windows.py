@@ -14,7 +14,9 @@ SUBSTRATE = 0.8  # of the highest permittivity: a cladding this dense would hide
 def window_of(plane: Plane, center_um: tuple[float, ...], size_um: tuple[float, ...]) -> Window:
     """From a centre and a size on the plane's axes in x, y, z order."""
     order = [sorted(plane.across).index(a) for a in plane.across]
-    u, v = (_span(axis, center_um[i], size_um[i]) for axis, i in zip(plane.axes, order, strict=True))
+    u, v = (
+        _span(axis, center_um[i], size_um[i]) for axis, i in zip(plane.axes, order, strict=True)
+    )
     return u, v
 
 
