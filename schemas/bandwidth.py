@@ -34,7 +34,7 @@ def highest_beat_hz(sim: Simulation) -> float:
 def _bandwidth_hz(source: Source) -> float:
     time = source.source_time
     if time.type == "cw":  # as for apodization, at the ends of the ramp
-        return time.freq0_hz * (1 + 40 / time.ramp_cycles ** (2 / 3))
+        return time.freq0_hz * (1 + 40 / math.cbrt(time.ramp_cycles**2))
     if time.offset < CLEAN_OFFSET:
         return math.inf
     banded = time.band_freqs_hz or (source.type == "mode_source" and source.freqs_hz)

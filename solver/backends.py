@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
+import taichi as ti
 from numpy.typing import NDArray
 
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.machine import simd_width, solver_threads
 from yeeflow.solver import tables as t
-from yeeflow.solver.devices import ti
 from yeeflow.solver.kernels import cpu, gpu
 from yeeflow.solver.packing.program import Program, Shelf
 

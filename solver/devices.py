@@ -11,14 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import taichi as ti
+
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.machine import solver_threads
-
-# Taichi reads these when it is imported or started. TI_ARCH would override the device asked for.
-os.environ.pop("TI_ARCH", None)
-os.environ.update(TI_SKIP_VERSION_CHECK="ON", ENABLE_TAICHI_HEADER_PRINT="False")
-
-import taichi as ti
 
 _SOFTWARE_VULKAN = ("llvmpipe", "swiftshader")
 

@@ -80,4 +80,4 @@ def _lengths_um(axis: Axis, edges: Edges, between_nodes: bool) -> Floats:
     shares = (np.append(inside, 0) + np.append(0, inside)) / 2
     if axis.wraps:
         shares[0] += shares[-1]
-    return (shares * np.append(axis.dual_widths_um, axis.widths_um[-1]))[: axis.samples]
+    return np.asarray(shares * np.append(axis.dual_widths_um, axis.widths_um[-1]))[: axis.samples]

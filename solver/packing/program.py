@@ -28,7 +28,7 @@ class Shelf:
 
     def add(self, values: ArrayLike) -> int:
         """The address of the values. They are not copied until `pour`."""
-        piece = np.asarray(values, self.dtype)
+        piece: NDArray[Any] = np.asarray(values, self.dtype)
         self._pieces.append((self.reserve(piece.size), piece))
         return self._pieces[-1][0]
 

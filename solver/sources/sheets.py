@@ -22,7 +22,7 @@ Profiles = tuple[Complexes, Complexes]  # of the two cyclic components, each as 
 @dataclass(frozen=True)
 class Sheet:
     """E = e·e_wave on the plane at whole steps; eta0·H = side·(-h_v, h_u)·h_wave half a cell
-    upstream and half a step later."""
+    upstream and half a step later. The profiles hold the amplitude: waves are float32."""
 
     normal: int
     node: int
@@ -71,6 +71,7 @@ def plane_sheet(
         in_plane = own == int(abs(tilt[1]) > abs(tilt[0]) * (1 + 1e-9))
         pointing = (tilt if in_plane else tilt[::-1] * [-1, 1]) / k_across
         pointing *= np.sign(pointing[own])
+    pointing *= source.amplitude
     eu, ev = (
         share * _bloch_phases(grid, c, across) for share, c in zip(pointing, across, strict=True)
     )
@@ -87,7 +88,8 @@ def mode_sheets(source: ModeSource, grid: Grid) -> list[Sheet]:
 
     def profiles(major: tuple[float, ...], minor: tuple[float, ...] | None) -> Profiles:
         first, second = (
-            np.pad(np.reshape(p or np.zeros(len(major)), (s.nv, s.nu)).T, extra, "edge") + 0j
+            np.pad(np.reshape(p or np.zeros(len(major)), (s.nv, s.nu)).T, extra, "edge")
+            * complex(s.amplitude)
             for p in (major, minor)
         )
         return (first, second) if COMPONENTS.index(s.polarization) == across[0] else (second, first)
@@ -135,8 +137,7 @@ def _launch(
 
     # An oblique wave rings on at its grazing frequency, long after the pulse.
     steps = grid.n_steps if k_across_per_um else min(grid.n_steps, len(values) + RUN_OUT)
-    strength = source.amplitude * cmath.exp(-1j * source.source_time.phase)
-    return filtered(strength * values, steps, dt_s, responses)
+    return filtered(cmath.exp(-1j * source.source_time.phase) * values, steps, dt_s, responses)
 
 
 def _side(source: Launched) -> int:

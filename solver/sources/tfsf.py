@@ -38,7 +38,7 @@ class IncidentBox:
         self.sheet = plane_sheet(
             source, self.line, layered, start + cells * (source.direction == "-")
         )
-        self._waves, self._step = Waves(), 0
+        self._waves, self._step, self._amplitude = Waves(), 0, source.amplitude
         self._blocks = [
             Block(
                 c,
@@ -52,7 +52,7 @@ class IncidentBox:
         drives = self.sheet.drives(self.line, self._waves)
         job = Job(self.line, Layers(), layered, drives, self._waves.count, self._blocks, [])
         self._stepper = Stepper(job, device)
-        self._last_e = np.zeros((1, cells + 2))
+        self._last_e: Floats = np.zeros((1, cells + 2))
         # The line's own H lacks the incident wave just before the plane that launches it.
         self._entry = 0 if self.sheet.side > 0 else cells + 1
         self._entry_sign = self.sheet.side * (1 if self._e == cyclic_axes(self._axis)[0] else -1)
@@ -66,7 +66,7 @@ class IncidentBox:
                 c.target,
                 c.cells.reshape(-1, 3),
                 columns[c.source] + c.source_cells[..., self._axis].ravel(),
-                np.full(c.cells.size // 3, complex(c.factor)),
+                np.full(c.cells.size // 3, complex(c.factor * self._amplitude)),
             )
             for a in range(3)
             for node, side in self._faces(a)
@@ -87,12 +87,13 @@ class IncidentBox:
         faces = [self._faces(a) for a in others]
         if any(faces):
             u, v = (f[0][0] if f else 0 for f in faces)
-            return rows[nodes, u % rows.shape[1], v % rows.shape[2]]
+            return np.asarray(rows[nodes, u % rows.shape[1], v % rows.shape[2]])
         uniform = np.array([(rows[node] == rows[node, 0, 0]).all() for node in nodes])
-        return rows[nodes[np.maximum.accumulate(uniform * np.arange(len(nodes)))], 0, 0]
+        last_uniform = np.maximum.accumulate(uniform * np.arange(len(nodes)))
+        return np.asarray(rows[nodes[last_uniform], 0, 0])
 
     def _next_lines(self, steps: int) -> Floats:
-        """E before each step and eta0·H in its middle, at the box's nodes and one more."""
+        """E before each step and eta0·H in its middle, per amplitude, at the box's nodes and one more."""
         stepper, first, read = self._stepper, self._step, []
         while self._step < first + steps:
             count = min(first + steps - self._step, stepper.most_steps)
@@ -100,7 +101,8 @@ class IncidentBox:
             read.append(stepper.advance(waves, np.zeros(count, bool))[0].copy())
             self._step += count
         e, h = (
-            stepper.probes.read(np.concatenate(read), block)[:, 0] * stepper.unit(block.component)
+            stepper.probes.read(np.concatenate(read), block)[:, 0]
+            * (stepper.unit(block.component) / self._amplitude)
             for block in self._blocks
         )
         e, h = np.concatenate([self._last_e, e]), ETA0 * h

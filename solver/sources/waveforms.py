@@ -21,7 +21,7 @@ def end_s(time: SourceTime, widths: float = PULSE_TAIL) -> float:
 def smooth_step(length: int) -> Floats:
     """Rises from 0 to 1, with side lobes below 1e-5."""
     rising = np.kaiser(length + 1, math.pi * RAMP_CYCLES).cumsum()
-    return rising[:-1] / float(rising[-1])
+    return np.asarray(rising[:-1] / rising[-1])
 
 
 def value(time: SourceTime, times_s: Floats) -> Complexes:
@@ -30,7 +30,9 @@ def value(time: SourceTime, times_s: Floats) -> Complexes:
         ramp = np.sin(np.pi / 2 * np.minimum(times_s * time.freq0_hz / time.ramp_cycles, 1)) ** 2
         return np.asarray(ramp * np.exp(-2j * np.pi * time.freq0_hz * times_s))
     late_s = times_s - time.offset * time.width_s
-    return np.exp(-((late_s / time.width_s) ** 2) / 2 - 2j * np.pi * time.freq0_hz * late_s)
+    return np.asarray(
+        np.exp(-((late_s / time.width_s) ** 2) / 2 - 2j * np.pi * time.freq0_hz * late_s)
+    )
 
 
 def series(time: SourceTime, grid: Grid, offset: float) -> Complexes:

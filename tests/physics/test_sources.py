@@ -196,16 +196,18 @@ def test_band_carriers_are_tents_that_sum_to_the_pulse():
     np.testing.assert_allclose(field(2) / whole, np.interp(s.BAND, band, [0, 0, 1]), atol=0.06)
 
 
-@pytest.mark.parametrize("amplitude", [1e-25, 1e25])
-def test_extreme_amplitudes_scale_exactly(amplitude):
-    def watts(a):
-        return (
-            s.run(s.line(2, 0.02, [s.dipole([0, 0, 0.6], "Hy", amplitude=a)], [s.flux("T", 1.5)]))
-            .monitors["T"]
-            .watts
-        )
+@pytest.mark.parametrize("amplitude", [1e-25, -1e25])
+@pytest.mark.parametrize(
+    "source", [s.dipole([0, 0, 0.6], "Hy"), s.plane_wave(0.6), s.tfsf([0, 0, 1.1], [1, 1, 1.1])]
+)
+def test_extreme_amplitudes_scale_exactly(source, amplitude):
+    def solved(a):
+        monitors = [s.flux("T", 1.5), s.phasor("e", [0, 0, 1.5], "Ex")]
+        return s.run(s.line(2, 0.02, [source | {"amplitude": a}], monitors)).monitors
 
-    np.testing.assert_allclose(watts(amplitude), amplitude**2 * watts(1.0), rtol=1e-5)
+    scaled, plain = solved(amplitude), solved(1.0)
+    np.testing.assert_allclose(scaled["T"].watts, amplitude**2 * plain["T"].watts, rtol=1e-5)
+    np.testing.assert_allclose(scaled["e"].values, amplitude * plain["e"].values, rtol=1e-5)
 
 
 def test_a_placed_dipole_radiates_the_same_wherever_it_lies_in_its_cell():
