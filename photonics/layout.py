@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from pydantic import BaseModel
+
+from yeeflow.photonics.scene.recognition import AnySpec, load_spec
+from yeeflow.results.folder import SCENE_FILE
+from yeeflow.results.result import Result, open_result
+from yeeflow.results.scene_file import write_scene
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue
-from yeeflow.schemas.spec import Spec, load_simulation
 from yeeflow.schemas.wire import GaussianPulse, Simulation
 from yeeflow.schemas.wire.port_rules import port_normal, ports_of
 
 if TYPE_CHECKING:
     from yeeflow.photonics.scene.model import Scene
+
+_WIRE_PATH = re.compile(r"((?:structures|sources|monitors|ports)\[\d+\])(?:\.[a-z_]+)*")
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Port:
     modes: tuple[str, ...] = ("TE0",)  # TE has E across thickness_axis; a fibre has ("fibre",)
     thickness_axis: int | None = None
     fibre: Fibre | None = None
-    fibre_center_um: tuple[float, float] | None = None  # where a cut window had its centre
+    fibre_center_um: tuple[float, float] | None = None  # of the guide or beam, if known
 
 
 @dataclass(frozen=True)
@@ -72,12 +81,81 @@ class Layout:
     scene_paths: Mapping[str, str] = field(default_factory=dict)  # "structures[3]": "objects[1]"
 
 
-def lay_out(spec: Spec | Scene | Layout) -> Layout:
+@dataclass(frozen=True)
+class Refinement:
+    """A Scene's mesh as a rung of a study: a base mesh whose cells are each cut into `parts`."""
+
+    parts: int
+    density: float = 1.0  # of the base mesh; at 1, four parts give 8 cells per wavelength
+    run_time: int = 0  # doublings of the time, each with a tighter stop rule
+    layers: int = 0  # thickenings of the absorbing layers
+    distance: int = 0  # steps by which they move outward
+    rounding: int = 0  # changes the time step in its sixth digit
+    materials: int = 0  # moves each fitted medium by the error of its fit
+
+
+class _Kept(BaseModel, defer_build=True):
+    """The part of a Layout that scene.json holds."""
+
+    origin_um: tuple[float, float, float]
+    ports: tuple[Port, ...]
+    port_symmetries: tuple[Mapping[str, str], ...]
+    freqs_hz: tuple[float, ...]
+    pulse: GaussianPulse | None
+    driven: tuple[str, str] | None
+    fits: tuple[MaterialFit, ...]
+
+
+def lay_out(spec: AnySpec | Layout) -> Layout:
     """Read a Scene or a Simulation and put it on its mesh. Raises YeeflowError `spec-rejected`."""
     if isinstance(spec, Layout):
         return spec
-    sim = load_simulation(spec)
-    return _of_simulation(sim)
+    if isinstance(loaded := load_spec(spec), Simulation):
+        return _of_simulation(loaded)
+    from yeeflow.photonics.scene.compiler import compile_scene
+
+    return compile_scene(loaded)
+
+
+def runnable(layout: Layout) -> Simulation:
+    """What a plain run solves. Where a port is driven, this solves its modes."""
+    if layout.driven is None:
+        return layout.simulation
+    from yeeflow.photonics.ports import excite
+
+    return excite(layout, *layout.driven)
+
+
+def at_scene_paths(issues: Iterable[Issue], scene_paths: Mapping[str, str]) -> list[Issue]:
+    """Issues of a laid-out Simulation, pointing to the parts of its Scene."""
+
+    def renamed(text: str) -> str:
+        return _WIRE_PATH.sub(lambda found: scene_paths.get(found[1], found[0]), text)
+
+    return [
+        found.model_copy(
+            update={"path": found.path and renamed(found.path), "message": renamed(found.message)}
+        )
+        for found in issues
+    ]
+
+
+def keep_scene(layout: Layout, folder: Path) -> None:
+    """Write scene.json beside a finished result, so that it answers in the Scene's terms."""
+    if layout.scene is None:
+        return
+    kept = _Kept.model_validate(layout, from_attributes=True).model_dump(mode="json")
+    digest = {"input_sha256": open_result(folder).recorded_sha256}
+    write_scene(folder, layout.scene.text(), digest | kept)
+
+
+def layout_of(result: Result) -> Layout:
+    """The ports, band and origin of a result, round the Simulation that was solved."""
+    if result.laid_out is None:
+        return lay_out(result.simulation)
+    with result.reading(SCENE_FILE):
+        kept = _Kept.model_validate(result.laid_out)
+    return Layout(result.simulation, **dict(kept))
 
 
 def _of_simulation(sim: Simulation) -> Layout:

@@ -25,7 +25,10 @@ class MonitorDataset(xr.Dataset):  # type: ignore[no-untyped-call]
         return item
 
 
-def to_dataset(labels: Labels, variables: dict[str, NDArray[Any]], physical: bool) -> xr.Dataset:
+def to_dataset(
+    labels: Labels, variables: dict[str, NDArray[Any]], physical: bool, origin_um: tuple[float, ...]
+) -> xr.Dataset:
+    shifts = dict(zip("xyz", origin_um, strict=True))
     per_amplitude = "" if physical else " per unit source amplitude"
     return MonitorDataset(
         {
@@ -33,7 +36,11 @@ def to_dataset(labels: Labels, variables: dict[str, NDArray[Any]], physical: boo
             for name, values in variables.items()
         },
         {
-            name: ((name,) * values.ndim, values, {"units": COORDINATE_UNITS[name[0]]})
+            name: (
+                (name,) * values.ndim,
+                values + shifts.get(name[0], 0),
+                {"units": COORDINATE_UNITS[name[0]]},
+            )
             for name, values in labels.coordinates().items()
         },
         {"name": labels.entry.name, "type": labels.entry.type}

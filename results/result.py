@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import NDArray
 
 from yeeflow.results import bin_layout, hdf5_layout
-from yeeflow.results.folder import DATA_FILE, SIM_FILE
+from yeeflow.results.folder import DATA_FILE, SCENE_FILE, SIM_FILE
 from yeeflow.results.labels import FLUX_UNITS, Labels
 from yeeflow.results.manifest import MonitorEntry, file_inside, read_manifest, unreadable
+from yeeflow.results.scene_file import read_laid_out
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.json_text import check_limit
 from yeeflow.schemas.limits import MAX_SPEC_BYTES
@@ -44,17 +45,19 @@ class Result:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        with self._reading("its path"):
+        with self.reading("its path"):
             self.folder = self.folder.expanduser().resolve()
         self.manifest, self.contents = read_manifest(self.folder)
         self.entries = {entry.name: entry for entry in self.contents.monitors}
         self.is_hdf5 = self.contents.format is not None
         for name in {entry.file for entry in self.entries.values()}:
-            with self._reading(name):
+            with self.reading(name):
                 path = file_inside(self.folder, name)
                 if self.is_hdf5:
                     hdf5_layout.check(path, self.entries.values())
         self._stamp = self._data_stamp()
+        with self.reading(SCENE_FILE):
+            self.laid_out = read_laid_out(self.folder, self.recorded_sha256)
 
     def __repr__(self) -> str:
         return f"Result({str(self.folder)!r}, monitors={list(self)})"
@@ -71,7 +74,12 @@ class Result:
         labels = self.labels(name)
         arrays = {v: self.read_optional(name, v) for v in labels.entry.components or FLUX_UNITS}
         present = {variable: array for variable, array in arrays.items() if array is not None}
-        return to_dataset(labels, present, self.is_physical(name))
+        return to_dataset(labels, present, self.is_physical(name), self.origin_um)
+
+    @property
+    def origin_um(self) -> tuple[float, float, float]:
+        """Where the Simulation's low corner lies in the Scene. `result[name]` has it added."""
+        return self.laid_out["origin_um"] if self.laid_out else (0.0, 0.0, 0.0)
 
     @property
     def simulation(self) -> Simulation:
@@ -136,7 +144,7 @@ class Result:
         entry = self.entry(name)
         if variable not in (entry.components or FLUX_UNITS):
             return None
-        with self._reading(entry.file):
+        with self.reading(entry.file):
             path = file_inside(self.folder, entry.file)
             if self._data_stamp() != self._stamp:
                 raise OSError("it was replaced after the result was opened; open it again")
@@ -149,7 +157,8 @@ class Result:
         return path.stat().st_mtime_ns if path.exists() else None
 
     @contextlib.contextmanager
-    def _reading(self, what: str) -> Iterator[None]:
+    def reading(self, what: str) -> Iterator[None]:
+        """Turns damage to a file of the result into `result-unreadable`."""
         try:
             yield
         # h5py reports damage in all these ways.

@@ -7,7 +7,14 @@ import json
 import shutil
 from pathlib import Path
 
-from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, MANIFEST_FILE, SIM_FILE, publishing
+from yeeflow.results.folder import (
+    CONTROL_FOLDER,
+    DATA_FILE,
+    MANIFEST_FILE,
+    SCENE_FILE,
+    SIM_FILE,
+    publishing,
+)
 from yeeflow.results.user_folder import publish_text, user_folder
 
 RESULT_FILES = (SIM_FILE, DATA_FILE, MANIFEST_FILE)
@@ -55,6 +62,8 @@ def reuse_into(folder: Path, key: str) -> bool:
 def copy_result(source: Path, target: Path) -> None:
     with publishing(target) as staging:
         _copy_files(source, staging)
+        if (source / SCENE_FILE).exists():
+            shutil.copyfile(source / SCENE_FILE, staging / SCENE_FILE)
 
 
 def _copy_files(source: Path, target: Path) -> None:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from yeeflow.photonics.layout import Layout, runnable
 from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.monitors import PowerMonitor, ProfileMonitor, TimeMonitor
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result
 
 MAIN_RUN = "main"
@@ -74,6 +76,18 @@ class Metric(BaseModel):
 
     def check(self, sim: Simulation) -> None:
         """Raise YeeflowError, before any solve, if the spec cannot support this metric."""
+
+    def adapt(self, scene: Scene) -> Scene:
+        """The Scene with whatever it must gain before it is laid out for this metric."""
+        return scene
+
+    def check_layout(self, layout: Layout) -> None:
+        """Like `check`, for a spec whose ports may not be driven yet."""
+        self.check(runnable(layout))
+
+    def runs_of(self, layout: Layout) -> dict[str, Simulation]:
+        """Every run to solve, by name. Callers use this, and not `runs`."""
+        return self.runs(runnable(layout))
 
     def prepare(self, sim: Simulation) -> Simulation:
         """The spec as a study should refine it."""

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from yeeflow.schemas.constants import EPS0
 from yeeflow.schemas.wire.base import (
     Array,
     AtLeastOne,
@@ -98,6 +99,18 @@ class Medium(WireModel):
         damped = any(pole.linewidth_hz for pole in self.lorentz_poles)
         damped |= any(pole.linewidth_hz for pole in self.drude)
         return bool(damped or self.conductivity_s_per_m or (data and data.conductivity_s_per_m))
+
+    def permittivity_at(self, freq_hz: float) -> complex:
+        """The largest one, where the medium has several."""
+        data = self.permittivity_data
+        value: complex = max(data.values if data else self.permittivity_xyz or [self.permittivity])
+        value += 1j * self.conductivity_s_per_m / (math.tau * freq_hz * EPS0)
+        for pole in self.lorentz_poles:
+            f2 = pole.resonance_frequency_hz**2
+            value += pole.delta_eps * f2 / (f2 - freq_hz**2 - 1j * pole.linewidth_hz * freq_hz or 1)
+        for free in self.drude:
+            value -= free.plasma_frequency_hz**2 / (freq_hz**2 + 1j * free.linewidth_hz * freq_hz)
+        return value
 
     @field_validator("poles", "drude", "pec", mode="before")
     @classmethod

@@ -1,0 +1,103 @@
+"""What each axis of a Scene's mesh must resolve: wavelengths, small shapes and narrow gaps."""
+
+import functools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from yeeflow.photonics.scene.domain import region_of
+from yeeflow.photonics.scene.draft import Draft
+from yeeflow.photonics.scene.ports import Placed
+from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.solids import Solid
+from yeeflow.photonics.scene.spacing import Needs
+from yeeflow.photonics.scene.waves import Launch
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.grid import AXES
+
+Stretch = tuple[float, float, float]
+# Scales, in units of the size at hand. At 15 cells per wavelength a scale is 15 cells.
+ROUND_DIELECTRIC, ROUND_METAL = 1.5, 0.8  # of a diameter
+RING = 4.0  # of its thickness
+METAL_FILM = 6.0
+SOURCE_GAP = 2.5  # of the distance from a source to a flux plane or a face
+CLOSEST = 1e-3  # of a wavelength: anything nearer to a source counts as touching it
+
+
+def needs_of(
+    draft: Draft, axis: int, ports: list[Placed], launches: list[Launch], interior: Floats
+) -> Needs:
+    low, high = interior[axis].tolist()
+    palette = draft.palette
+    wavelength_um = functools.cache(palette.wavelength_um)
+    is_metal = functools.cache(palette.is_metal)
+    stretches: list[Stretch] = [(low, high, draft.wavelength_um)]
+    firm = [
+        abs(p.position_um) if draft.mirror(axis) else p.position_um for p in ports if p.axis == axis
+    ]
+    faces: list[tuple[float, float]] = []
+    for solid in draft.solids:
+        scale = math.inf if solid.medium.pec else wavelength_um(solid.medium)
+        own = [face for face in solid.faces_um(axis) if low - scale < face < high + scale]
+        stretches += _of_solid(solid, axis, scale, is_metal(solid.medium), own)
+        if is_metal(solid.medium):
+            firm += own
+        faces += [(scale, face) for face in own]
+    stretches += _of_overrides(draft, axis)
+    stretches += _of_sources(draft, axis, launches)
+    regions = [region_of(m)[axis].tolist() for m in draft.scene.monitors if m.type == "field"]
+    wanted = [face for _, face in sorted(faces, key=lambda pair: pair[0])]
+    wanted += [start for start, stop in regions if start == stop]
+    return Needs(low, high, np.array(stretches), firm, wanted, draft.boundary(axis) == "periodic")
+
+
+def _of_solid(
+    solid: Solid, axis: int, scale: float, metal: bool, faces_um: list[float]
+) -> Iterator[Stretch]:
+    start, stop = solid.bounds[axis].tolist()
+    if solid.curved and not solid.is_straight_along(axis):
+        size = float(np.ptp(solid.bounds[solid.across], axis=1).min())
+        ring = (
+            RING * (solid.radius_um - solid.inner_radius_um) if solid.inner_radius_um else math.inf
+        )
+        yield start, stop, min(scale, ring, size * (ROUND_METAL if metal else ROUND_DIELECTRIC))
+    elif not metal:
+        yield start, stop, scale
+    elif math.isfinite(scale := min(scale, METAL_FILM * (stop - start))):
+        # Light enters a few skin depths, and a scale is 2π of them.
+        for face in faces_um:
+            yield max(start, face - scale / 2), min(stop, face + scale / 2), scale
+
+
+def _of_overrides(draft: Draft, axis: int) -> Iterator[Stretch]:
+    numerics = draft.scene.numerics
+    for override in numerics.overrides:
+        if AXES[axis] in override.axes:
+            start, stop = override.bounds_um[axis]
+            yield start, stop, override.cell * numerics.cells_per_wavelength
+
+
+def _of_sources(draft: Draft, axis: int, launches: list[Launch]) -> Iterator[Stretch]:
+    """A source spreads over a few cells, which must not reach a flux plane or another medium."""
+    monitors, closest = draft.scene.monitors, CLOSEST * draft.wavelength_um
+    planes = {
+        f"monitors[{i}]": region_of(m)
+        for i, m in enumerate(monitors)
+        if m.type == "flux_box" or (m.type == "flux" and m.axis == AXES[axis])
+    }
+    obstacles = np.array([*planes.values(), *draft.bounds]).reshape(-1, 3, 2)
+    regions = [np.array([s.center, s.center]).T for s in draft.scene.sources if s.type == "dipole"]
+    regions += [each.region for each in launches if each.boxed or each.axis == axis]
+    for region in regions:
+        facing = (obstacles[..., 0] <= region[:, 1]) & (obstacles[..., 1] >= region[:, 0])
+        facing = np.delete(facing[:, : draft.dimensions], axis, axis=1).all(axis=1)
+        for place in filter(math.isfinite, region[axis].tolist()):
+            gaps = np.where(facing[:, None], obstacles[:, axis] - place, np.inf)
+            for path, gap in zip(planes, np.abs(gaps).min(axis=1), strict=False):
+                if gap < closest:
+                    problem = f"lies on a source, at {AXES[axis]} = {place:.6g} µm"
+                    raise refused("scene-invalid", path, problem, "Move it to either side.")
+            gaps = gaps[np.abs(gaps) >= closest]
+            if gaps.size and math.isfinite(gap := float(gaps[np.abs(gaps).argmin()])):
+                yield min(place, place + gap), max(place, place + gap), SOURCE_GAP * abs(gap)

@@ -1,0 +1,252 @@
+"""Puts ports and beams in their places, with a window that holds the guide's mode."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from yeeflow.photonics.layout import Fibre, Port
+from yeeflow.photonics.scene import optics
+from yeeflow.photonics.scene.draft import Draft
+from yeeflow.photonics.scene.problems import choices, refused
+from yeeflow.photonics.scene.sampling import solids_at
+from yeeflow.photonics.scene.solids import Site, Solid
+from yeeflow.photonics.scene.waves import electric_axis, tilt_axis
+from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.constants import C0, UM
+from yeeflow.schemas.grid import AXES, sorted_axes
+
+STRAIGHT_CELLS = 10  # between a port and the absorbing layers, for its source
+DECAY_LENGTHS = 7  # of a slab's tail; a channel's is longer
+WEAKER_MODES = 1.6  # times the margin, for any mode but TE0
+BEAM_RADII = 2.6  # the field there is 1e-3 of its peak
+INSIDE_UM = 2e-3
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A port in the Scene's coordinates. `window` is [axis, low or high], and may be infinite."""
+
+    name: str
+    path: str
+    axis: int
+    sign: int
+    center_um: Floats
+    window: Floats
+    modes: tuple[str, ...]
+    lead_um: float
+    fibre: Fibre | None = None
+
+    @property
+    def position_um(self) -> float:
+        return float(self.center_um[self.axis])
+
+    def on_mesh(self, interior: Floats, origin_um: Floats, dimensions: int) -> Port:
+        """A port in the half that a mirror leaves out keeps its whole window."""
+        across = list(sorted_axes(self.axis))
+        window = np.clip(self.window, interior[:, :1], interior[:, 1:])
+        left_out = self.center_um < interior[:, 0] - 1e-9
+        image = np.clip(-self.window[:, ::-1], interior[:, :1], interior[:, 1:])
+        window[left_out] = -image[left_out, ::-1]
+        window[dimensions:] = interior[dimensions:]
+        low, high = (window[across] - origin_um[across, None]).T
+        centre = (self.center_um - origin_um).tolist()
+        return Port(
+            name=self.name,
+            axis=self.axis,
+            position_um=centre[self.axis],
+            outward="+" if self.sign > 0 else "-",
+            center_um=(float(low[0] + high[0]) / 2, float(low[1] + high[1]) / 2),
+            size_um=(float(high[0] - low[0]), float(high[1] - low[1])),
+            modes=self.modes,
+            thickness_axis=across[1],
+            fibre=self.fibre,
+            fibre_center_um=(centre[across[0]], centre[across[1]]),
+        )
+
+
+def place_ports(draft: Draft) -> list[Placed]:
+    listed = [(f"ports[{i}]", port) for i, port in enumerate(draft.scene.ports)]
+    drawn = [] if listed else [site for site in draft.sites if site.modes]
+    short = [site.name.rpartition(".")[2] for site in drawn]
+    for site, name in zip(drawn, short, strict=True):
+        name = name if short.count(name) == 1 else site.name
+        port = optics.Port.model_construct(name=name, at=site.name, modes=site.modes)
+        listed.append((f"The port {site.name}", port))
+    placed = [_port(draft, port, path) for path, port in listed]
+    pairs = zip(placed, listed, strict=True)
+    placed = [each if port.size else _apart(each, placed) for each, (_, port) in pairs]
+    for i, source in enumerate(draft.scene.sources):
+        if source.type == "gaussian_beam":
+            placed.append(_beam(draft, source, f"sources[{i}]"))
+    return placed
+
+
+def driven_port(draft: Draft, ports: list[Placed]) -> tuple[str, str] | None:
+    sources = draft.scene.sources
+    for i, source in enumerate(sources):
+        if source.type != "port" and source.type != "gaussian_beam":
+            continue
+        if len(sources) > 1:
+            problem = f"is a {source.type} source, which must be the only one"
+            raise refused("scene-invalid", f"sources[{i}]", problem, "Run each source alone.")
+        name = source.port if source.type == "port" else source.name
+        port = port_named(ports, name, f"sources[{i}].port")
+        mode = (source.mode if source.type == "port" else None) or port.modes[0]
+        if mode not in port.modes:
+            problem = f"is {mode}, which the port {name} does not list"
+            raise refused("unknown-name", f"sources[{i}].mode", problem, choices(mode, port.modes))
+        return name, mode
+    return (ports[0].name, ports[0].modes[0]) if ports and not sources else None
+
+
+def port_named(ports: list[Placed], name: str, path: str) -> Placed:
+    found = [port for port in ports if port.name == name]
+    if len(found) != 1:
+        problem = (
+            f"names {name[:80]!r}, but {'two ports have' if found else 'no port has'} that name"
+        )
+        raise refused("unknown-name", path, problem, choices(name, [p.name for p in ports]))
+    return found[0]
+
+
+def symmetries_of(draft: Draft, ports: list[Placed]) -> tuple[dict[str, str], ...]:
+    """A swap that is given one way round holds both ways."""
+    found = []
+    for i, given in enumerate(draft.scene.port_symmetries):
+        path = f"port_symmetries[{i}]"
+        for name in (*given, *given.values()):
+            port_named(ports, name, path)
+        whole = {new: old for old, new in given.items()} | given
+        if set(whole) != set(whole.values()):
+            fix = "List swaps of two ports, or whole cycles."
+            raise refused("scene-invalid", path, "sends two ports to one", fix)
+        found.append(whole)
+    return tuple(found)
+
+
+def _port(draft: Draft, port: optics.Port, path: str) -> Placed:
+    if port.at:
+        site = _site(draft, port.at, f"{path}.at")
+        centre, outward = np.array(site.center_um), _direction(site, path)
+    else:
+        centre, outward = np.array(port.center), str(port.outward)
+    centre[draft.dimensions :] = 0
+    axis, sign = draft.varying(outward[1], f"{path}.outward"), int(f"{outward[0]}1")
+    inside = centre - sign * INSIDE_UM * np.eye(3)[axis]
+    (core,) = solids_at(draft.solids, inside[None])
+    medium = core.medium if core else draft.background
+    wavelength_um = min(draft.palette.wavelength_um(medium), draft.wavelength_um)
+    if draft.palette.is_metal(medium):
+        wavelength_um = draft.wavelength_um
+    placed = Placed(
+        port.name, path, axis, sign, centre, np.array([centre, centre]).T, port.modes,
+        STRAIGHT_CELLS * wavelength_um / draft.coarsest,
+    )  # fmt: skip
+    if fibre := port.fibre:
+        lean = tilt_axis(axis, fibre.toward, path)
+        is_p = electric_axis(axis, lean, fibre.polarization, path) == lean
+        beam = Fibre(fibre.diameter / 2, fibre.angle, lean, "p" if is_p else "s", fibre.focus)
+        placed = replace(placed, fibre=beam, modes=("fibre",))
+        rayleigh_um = math.pi * beam.waist_um**2 / draft.longest_wavelength_um
+        reach = BEAM_RADII * beam.waist_um * math.hypot(1, beam.focus_um / rayleigh_um)
+        reach = reach / math.cos(beam.angle_rad) + placed.lead_um * abs(math.tan(beam.angle_rad))
+        window = np.add.outer(centre, [-reach, reach])
+    else:
+        window = _guide_window(draft, placed, core, inside)
+    if port.size:
+        window = centre[:, None] + np.multiply.outer(port.size, [-0.5, 0.5])
+        if not all(port.size[a] for a in sorted_axes(axis)):
+            raise refused("scene-invalid", f"{path}.size", "leaves the window no area")
+    window[axis] = centre[axis]
+    return replace(placed, window=window)
+
+
+def _beam(draft: Draft, beam: optics.GaussianBeam, path: str) -> Placed:
+    """A beam is the incoming wave of a fibre port, which leans the other way."""
+    fibre = optics.Fibre.model_construct(
+        diameter=2 * beam.waist,
+        angle=-beam.angle,
+        toward=beam.toward,
+        polarization=beam.polarization,
+        focus=beam.focus,
+    )
+    outward = ("+" if beam.direction[0] == "-" else "-") + beam.direction[1]
+    port = optics.Port.model_construct(
+        name=beam.name, center=beam.center, outward=outward, fibre=fibre
+    )
+    return _port(draft, port, path)
+
+
+def _site(draft: Draft, name: str, path: str) -> Site:
+    found = [site for site in draft.sites if site.name == name]
+    if len(found) != 1:
+        problem = (
+            f"is {name[:80]!r}, but {len(found) or 'no'} path ends or GDS ports have that name"
+        )
+        raise refused("unknown-name", path, problem, choices(name, [s.name for s in draft.sites]))
+    return found[0]
+
+
+def _direction(site: Site, path: str) -> str:
+    quarters = site.heading_rad / (math.pi / 2)
+    if abs(quarters - round(quarters)) > 1e-7:
+        problem = f"faces {math.degrees(site.heading_rad) % 360:.6g}°, which is along no axis"
+        fix = f"Bend the guide at {site.name} so that it ends along {' or '.join(AXES[:2])}."
+        raise refused("scene-invalid", path, problem, fix)
+    return ("+x", "+y", "-x", "-y")[round(quarters) % 4]
+
+
+def _guide_window(draft: Draft, port: Placed, core: Solid | None, inside_um: Floats) -> Floats:
+    """The core and its tails. Without a core, as in a slot or a hollow guide, a wavelength."""
+    wavelength_um = C0 / UM / draft.palette.band_hz[0]
+    window = np.add.outer(port.center_um, [-wavelength_um, wavelength_um])
+    if core is None:
+        return window
+    ends = _chords(core, inside_um, port.axis)
+    across = [a for a in sorted_axes(port.axis) if a in draft.axes and np.isfinite(ends[a]).all()]
+    contrast = (draft.palette.index(core.medium) ** 2).real - draft.background.permittivity
+    decay_per_um = math.tau / wavelength_um * math.sqrt(max(contrast, 0))
+    halves = [decay_per_um * float(np.ptp(ends[a])) / 2 for a in across]
+    decay_per_um *= math.prod(half / math.hypot(1, half) for half in halves)
+    margin_um = (
+        min(DECAY_LENGTHS / decay_per_um, 3 * wavelength_um) if decay_per_um else wavelength_um
+    )
+    margin_um *= 1 if port.modes == ("TE0",) else WEAKER_MODES
+    window[across] = ends[across] + [-margin_um, margin_um]
+    return window
+
+
+def _chords(core: Solid, point_um: Floats, normal: int) -> Floats:
+    """The solid's bounds, narrowed to where a line across the guide through the point leaves it."""
+    ends = core.bounds.copy()
+    if core.outline is not None and normal in core.across:
+        along = core.across.index(normal)
+        side, start, stop = core.across[1 - along], core.outline, np.roll(core.outline, -1, axis=0)
+        cut = (start[:, along] < point_um[normal]) != (stop[:, along] < point_um[normal])
+        step = (stop - start)[cut]
+        share = (point_um[normal] - start[cut, along]) / step[:, along]
+        places = start[cut, 1 - along] + share * step[:, 1 - along]
+        middle = point_um[side]
+        ends[side, 0] = places[places <= middle].max(initial=ends[side, 0])
+        ends[side, 1] = places[places > middle].min(initial=ends[side, 1])
+    return ends
+
+
+def _apart(port: Placed, ports: list[Placed]) -> Placed:
+    """The window stops halfway to a port beside it."""
+    window = port.window.copy()
+    for other in ports:
+        step = other.center_um - port.center_um
+        beside = (other.axis, other.sign) == (port.axis, port.sign) and not (
+            port.fibre or other.fibre
+        )
+        if beside and abs(step[port.axis]) < port.lead_um:
+            step[port.axis] = 0
+            axis = int(np.abs(step).argmax())
+            halfway = port.center_um[axis] + step[axis] / 2
+            if step[axis] > 0:
+                window[axis, 1] = min(window[axis, 1], halfway)
+            elif step[axis] < 0:
+                window[axis, 0] = max(window[axis, 0], halfway)
+    return replace(port, window=window)

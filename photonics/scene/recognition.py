@@ -1,0 +1,38 @@
+"""Tells a Scene from a Simulation, without the cost of importing the Scene's models."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pydantic import BaseModel
+
+from yeeflow.schemas.spec import Spec, construct, parse
+from yeeflow.schemas.wire import Simulation
+
+if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
+
+AnySpec: TypeAlias = Spec | BaseModel  # the model is a Scene
+
+SIMULATION_KEYS = {"size_um", "grid", "run", "schema_version", "structures"}
+SCENE_KEYS = {"band", "objects", "ports", "dimensions", "parameters", "materials", "domain"}
+
+
+def is_scene(document: Mapping[str, Any]) -> bool:
+    """By which kind has more of its own keys there, so that one stray key is reported as such."""
+    return len(SCENE_KEYS & document.keys()) > len(SIMULATION_KEYS & document.keys())
+
+
+def load_spec(spec: AnySpec) -> Scene | Simulation:
+    """Read a path, JSON text or object. Raises YeeflowError `spec-rejected` with the issues."""
+    if isinstance(spec, Simulation):
+        return spec
+    if not isinstance(spec, BaseModel) and not is_scene(document := parse(spec)):
+        return construct(document)
+    from yeeflow.photonics.scene.loading import construct_scene, folder_of
+    from yeeflow.photonics.scene.model import Scene
+
+    if isinstance(spec, BaseModel):
+        return spec if isinstance(spec, Scene) else construct_scene(spec.model_dump())
+    return construct_scene(document, folder_of(spec))
