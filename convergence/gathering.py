@@ -8,7 +8,8 @@ from yeeflow.convergence import wording
 from yeeflow.convergence.error_budget import Finding, Tolerance
 from yeeflow.convergence.estimator import MIN_RUNGS
 from yeeflow.convergence.evidence import CostToReach, Evidence, RunRecord, TrialRecord
-from yeeflow.convergence.planner import History, Verdict
+from yeeflow.convergence.history import History
+from yeeflow.convergence.planner import Verdict
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.scales import cells_per_wavelength
 from yeeflow.convergence.trials import Trial

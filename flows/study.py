@@ -8,7 +8,8 @@ from typing import Any
 from prefect.runtime import flow_run
 
 from yeeflow.convergence.evidence import RunRecord, answer_of
-from yeeflow.convergence.planner import Budget, History, NextRun, StopReason, Verdict
+from yeeflow.convergence.history import Budget, History, NextRun
+from yeeflow.convergence.planner import StopReason, Verdict
 from yeeflow.convergence.refinement.builders import Builder
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import DEFAULT_BUDGET_S, Study
@@ -71,7 +72,7 @@ def study_flow(
         try:
             runs[step.knobs] = _solve(study, step.knobs, folder, device, left().seconds)
         except YeeflowError as error:
-            step = _stopped_by(error, history, left())
+            step = _stopped_by(error, history)
         else:
             history = _with_trial(history, study, step.knobs, folder, runs[step.knobs])
             step = stages.plan_next_run(history, left())
@@ -100,8 +101,8 @@ def _with_trial(
     return replace(history, trials=(*history.trials, trial))
 
 
-def _stopped_by(error: YeeflowError, history: History, budget: Budget) -> Verdict:
+def _stopped_by(error: YeeflowError, history: History) -> Verdict:
     reason = "diverged" if isinstance(error, Diverged) else _STOPS.get(error.issue.id)
     if reason is None:
         raise error
-    return stages.stop_short(history, budget, reason, f"{error.issue.message} {error.issue.fix}")
+    return stages.stop_short(history, reason, f"{error.issue.message} {error.issue.fix}")

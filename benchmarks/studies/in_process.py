@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from yeeflow.convergence.planner import Budget, History, NextRun, Verdict, plan
+from yeeflow.convergence.history import Budget, History, NextRun
+from yeeflow.convergence.planner import Verdict, plan
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.remeshing import Rung
 from yeeflow.convergence.request import Study

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 Repairable = Literal["run_time", "layers", "distance"]
 FIRST_LEVEL = 4  # the format's least number of cells on a graded axis
+OPENING_LEVELS = (4, 5, 6, 8)  # the fewest and cheapest rungs that give an error bar
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import product
 
 from yeeflow.convergence.refinement.base_mesh import base_axes, fitting_unit
 from yeeflow.convergence.refinement.flattening import flattened
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
+from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, OPENING_LEVELS, Knobs
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
 from yeeflow.convergence.refinement.scales import coarsening
 from yeeflow.photonics.metrics.base import Metric
@@ -32,7 +32,9 @@ def spec_ladder(spec: Simulation, metric: Metric) -> Ladder:
         remesher = Remesher(sim, base_axes(sim, cells), cells, FIRST_LEVEL, metric.spectral)
         remesher = remesher.with_courant(slower * sim.run.courant)
         try:
-            errors = [e for m in (4, 5, 6) for e in errors_of(remesher.rung(Knobs(m), m).sim)]
+            errors = [
+                e for m in OPENING_LEVELS[:3] for e in errors_of(remesher.rung(Knobs(m), m).sim)
+            ]
         except YeeflowError as error:
             errors = [*error.issues] or [error.issue]
         if not errors:

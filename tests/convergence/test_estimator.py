@@ -130,3 +130,8 @@ def test_a_constant_column_does_not_spoil_a_spectrum():
     found = assess(H, np.column_stack([0 * X, 1 + 0 * X, 2 + X**2]))
     assert (abs(found.value - [0, 1, 2]) <= found.uncertainty).all()
     assert found.uncertainty[1] < 1e-9
+
+
+def test_the_tail_of_a_resonance_that_draws_near_is_not_taken_for_a_small_value():
+    tail = 1 / (1 + (200 * X[:4] ** 2) ** 2)  # its limit is 1
+    assert assess(H[:4], np.column_stack([X[:4] ** 2, 1 + X[:4] ** 2, tail])).uncertainty is None
