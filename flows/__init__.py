@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from yeeflow.flows.simulation import simulation_flow
+    from yeeflow.flows.smatrix import smatrix_flow
     from yeeflow.flows.study import study_flow
 
-__all__ = ["simulation_flow", "study_flow"]
+__all__ = ["simulation_flow", "smatrix_flow", "study_flow"]
 
-_MODULES = {"simulation_flow": "yeeflow.flows.simulation", "study_flow": "yeeflow.flows.study"}
+_MODULES = {
+    "simulation_flow": "yeeflow.flows.simulation",
+    "smatrix_flow": "yeeflow.flows.smatrix",
+    "study_flow": "yeeflow.flows.study",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from yeeflow import agent_tools, convergence, flows
-    from yeeflow.api import run
+    from yeeflow.api import run, smatrix
     from yeeflow.results.result import Result, open_result
     from yeeflow.schemas.issues import YeeflowError
     from yeeflow.schemas.spec import load_simulation
@@ -26,6 +26,7 @@ __all__ = [
     "load_simulation",
     "open_result",
     "run",
+    "smatrix",
 ]
 
 _PACKAGES = ("agent_tools", "convergence", "flows")
@@ -37,6 +38,7 @@ _MODULES = {
     "load_simulation": "yeeflow.schemas.spec",
     "open_result": "yeeflow.results.result",
     "run": "yeeflow.api",
+    "smatrix": "yeeflow.api",
 }
 
 

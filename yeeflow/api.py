@@ -1,9 +1,16 @@
 """The Python calls that start a run. They block until it is done."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.waiting import Folder, finish
 from yeeflow.results.result import Result, open_result
 from yeeflow.schemas.spec import Spec
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 def run(
@@ -15,3 +22,20 @@ def run(
     same spec is reused unless `reuse` is false. Raises YeeflowError; Ctrl-C cancels the run.
     """
     return open_result(finish(start_simulation(spec, output_dir, device, reuse)).output_dir)
+
+
+def smatrix(
+    spec: Spec,
+    ports: Sequence[str] | None = None,
+    output_dir: Folder | None = None,
+    device: str = "cpu",
+) -> "xr.DataArray":
+    """S(f, port_out, port_in) in exp(-iωt), with NaN for the ports that were not driven.
+
+    Its attrs hold the rest of run_smatrix's answer, such as `touchstone_path` and `issues`.
+    """
+    from yeeflow.engine.smatrix import start_smatrix
+    from yeeflow.photonics.ports.folder import read_matrix
+
+    record = finish(start_smatrix(spec, ports, output_dir, device))
+    return read_matrix(Path(record.output_dir)).assign_attrs(record.answer)

@@ -29,13 +29,16 @@ def highest_modes(
     shift = (near_n_eff**2 if near_n_eff else ceiling) * equations.k_per_um**2
     found = [
         Mode.of(equations, freq_hz, d)
-        for d in _nearest(equations, shift, count)
+        for d in _nearest(equations, shift, max(count, 2))  # half a degenerate pair is any mixture
         if equations.beta_squared(d).real > 0
     ]
     found.sort(key=lambda mode: -mode.n_eff.real)
     gaps = np.abs(np.diff([mode.n_eff for mode in found], prepend=np.inf)) > DEGENERATE
     groups = groupby(zip(gaps.cumsum(), found, strict=True), key=lambda pair: pair[0])
-    return [m for _, group in groups for m in _polarised(equations, [mode for _, mode in group])]
+    found = [m for _, group in groups for m in _polarised(equations, [mode for _, mode in group])]
+    if near_n_eff and len(found) > count:
+        return [min(found, key=lambda mode: abs(mode.n_eff - near_n_eff))]
+    return found[:count]
 
 
 def followed(mode: Mode, section: Section, freq_hz: float) -> Mode:

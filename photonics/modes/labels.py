@@ -7,23 +7,12 @@ from dataclasses import replace
 from itertools import product
 
 from yeeflow.photonics.modes.cutoff import is_guided
-from yeeflow.photonics.modes.eigen import highest_modes
+from yeeflow.photonics.modes.eigen import DEGENERATE, highest_modes
 from yeeflow.photonics.modes.mode import Mode
 from yeeflow.photonics.modes.section import Section
 
 LABEL = re.compile(r"T[EM](0|[1-9][0-9]?)")
 MAX_MODES = 64
-
-
-def labelled(modes: Sequence[Mode], thickness_axis: int | None) -> dict[str, Mode]:
-    """The guided ones among modes that come by falling n_eff."""
-    counts: Counter[str] = Counter()
-    named = {}
-    for mode in filter(is_guided, modes):
-        family = "TE" if mode.te_fraction(thickness_axis) >= 0.5 else "TM"
-        named[f"{family}{counts[family]}"] = mode
-        counts[family] += 1
-    return named
 
 
 def parity_classes(section: Section) -> list[Section]:
@@ -40,30 +29,32 @@ def parity_classes(section: Section) -> list[Section]:
     ]
 
 
-def modes_of_all_parities(
-    section: Section, freq_hz: float, count: int, near_n_eff: float | None = None
-) -> list[list[Mode]]:
-    return [highest_modes(each, freq_hz, count, near_n_eff) for each in parity_classes(section)]
-
-
-def merged(classes: Sequence[Sequence[Mode]]) -> list[Mode]:
-    modes = [mode for found in classes for mode in found]
-    return sorted(modes, key=lambda mode: -round(mode.n_eff.real, 7))
+def sure_labels(
+    classes: Sequence[Sequence[Mode]], count: int, thickness_axis: int | None
+) -> tuple[dict[str, Mode], bool]:
+    """From the highest `count` modes of each parity, and whether those hold all guided modes."""
+    # A class may hold more guided modes below its last one.
+    unfinished = [found[-1] for found in classes if len(found) == count and is_guided(found[-1])]
+    floor = max((mode.n_eff.real for mode in unfinished), default=0.0) - DEGENERATE
+    modes = [mode for found in classes for mode in found if mode.n_eff.real >= floor]
+    counts: Counter[str] = Counter()
+    named = {}
+    for mode in sorted(filter(is_guided, modes), key=lambda mode: -round(mode.n_eff.real, 6)):
+        family = "TE" if mode.te_fraction(thickness_axis) >= 0.5 else "TM"
+        named[f"{family}{counts[family]}"] = mode
+        counts[family] += 1
+    return named, not unfinished
 
 
 def named_modes(
     section: Section, freq_hz: float, wanted: Collection[str], thickness_axis: int | None
 ) -> dict[str, Mode]:
     """The guided modes, down to the wanted ones at least, or all if one of those is missing."""
-    # One more than is needed, so that a degenerate pair is found whole.
-    count = max(int(label[2:]) for label in wanted) + 1 + (len(parity_classes(section)) == 1)
+    sections = parity_classes(section)
+    count = max(int(label[2:]) for label in wanted) + 2
     while True:
-        classes = modes_of_all_parities(section, freq_hz, count)
-        # A class may hold more guided modes below its last one.
-        unfinished = [found[-1] for found in classes if len(found) == count]
-        floor = max((mode.n_eff.real for mode in unfinished if is_guided(mode)), default=0.0)
-        sure = [mode for mode in merged(classes) if mode.n_eff.real >= floor]
-        named = labelled(sure, thickness_axis)
-        if named.keys() >= set(wanted) or not floor or count >= MAX_MODES:
+        classes = [highest_modes(each, freq_hz, count) for each in sections]
+        named, complete = sure_labels(classes, count, thickness_axis)
+        if complete or named.keys() >= set(wanted) or count >= MAX_MODES:
             return named
         count *= 2

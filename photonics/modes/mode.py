@@ -13,6 +13,7 @@ from yeeflow.schemas.constants import C0, ETA0, UM
 from yeeflow.schemas.grid import AXES
 
 LOBE = 0.4  # of the peak: weaker parts of a field have no say in its sign
+STRONG_TAIL = 0.04  # a wall where the field is this strong moves powers by about 0.2%
 DB_PER_NEPER = 20 / math.log(10)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from yeeflow.photonics.modes.mode import STRONG_TAIL
 from yeeflow.photonics.modes.plane import Plane
 from yeeflow.photonics.ports.channels import Channel, reflection
 from yeeflow.photonics.ports.network import Network
@@ -12,7 +13,6 @@ from yeeflow.photonics.ports.symmetry import keeps_structures
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue, issue
 
-STRONG_TAIL = 0.04  # powers are then off by about 0.2%
 IN_LAYERS = 0.005  # of the mode's power, of which the layers take about as much in a short guide
 CHANGE = 0.01  # of the permittivity that the mode sees, between the source and the monitor
 

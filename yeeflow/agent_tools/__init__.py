@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.evidence import measure as measure
     from yeeflow.agent_tools.evidence import run_convergence as run_convergence
     from yeeflow.agent_tools.installation import capabilities as capabilities
+    from yeeflow.agent_tools.ports import run_smatrix as run_smatrix
+    from yeeflow.agent_tools.ports import solve_modes as solve_modes
     from yeeflow.agent_tools.results import describe_result as describe_result
     from yeeflow.agent_tools.results import field_stats as field_stats
     from yeeflow.agent_tools.results import get_spectrum as get_spectrum
@@ -55,6 +57,8 @@ TOOLS = {
         Tool("measure", "Evidence", "evidence"),
         Tool("run_convergence", "Evidence", "evidence", read_only=False),
         Tool("convergence_report", "Evidence", "evidence"),
+        Tool("solve_modes", "Photonics", "ports"),
+        Tool("run_smatrix", "Photonics", "ports", read_only=False),
     )
 }
 

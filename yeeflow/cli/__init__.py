@@ -14,6 +14,8 @@ COMMANDS = {
     "run": ("run", "check and solve a spec"),
     "summary": ("summary", "describe a result folder and check its data"),
     "converge": ("converge", "refine a spec until a metric has an error bar"),
+    "modes": ("modes", "solve the modes of a cross-section"),
+    "smatrix": ("smatrix", "drive a spec's ports and write its S-matrix"),
     "runs": ("runs", "list, follow or cancel runs"),
     "ui": ("ui", "serve the run history in Prefect's interface"),
 }

@@ -1,0 +1,41 @@
+"""The S-matrix of a spec with ports: one solve for each mode that symmetry does not give."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from yeeflow.flows.run_flow import run_flow
+from yeeflow.flows.simulation import simulation_flow
+from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.ports.folder import RUNS_FOLDER, check_folder, claim_smatrix
+from yeeflow.schemas.canonical import digest
+from yeeflow.schemas.issues import Issue
+from yeeflow.schemas.spec import Spec
+from yeeflow.tasks import smatrix as stages
+from yeeflow.tasks.active_run import Answer
+from yeeflow.tasks.progress import report
+
+
+def _claim(folder: Path, arguments: dict[str, Any]) -> None:
+    check_folder(folder, lay_out(arguments["spec"]), arguments.get("ports"))
+
+
+@run_flow("S-matrix", _claim)
+def smatrix_flow(
+    spec: Spec, output_dir: str, ports: Sequence[str] | None = None, device: str = "cpu"
+) -> Answer:
+    """Drive `ports` (by default all) in turn, and write the S-matrix as a Touchstone file."""
+    folder = Path(output_dir).expanduser().resolve()
+    layout = stages.lay_out_ports(spec)
+    report("solving the ports' modes", 0)
+    network = stages.plan_drives(layout, ports)
+    claim_smatrix(folder, layout, ports)
+    runs, issues = [], []
+    for done, drive in enumerate(network.drives):
+        count = len(network.drives)
+        report(f"driving {drive.channel.name} ({done + 1} of {count})", done / count)
+        sim = stages.excite_port(network, drive)
+        runs.append(folder / RUNS_FOLDER / f"{drive.name}_{digest(sim)[:8]}")
+        answer = simulation_flow(sim, str(runs[-1]), device)
+        issues += map(Issue.model_validate, answer["issues"])
+    return stages.publish_smatrix(network, runs, issues, folder)

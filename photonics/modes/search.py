@@ -1,0 +1,83 @@
+"""Answers a ModeQuery."""
+
+from dataclasses import dataclass
+
+from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.modes.bends import bent
+from yeeflow.photonics.modes.cutoff import cutoff_index, is_guided
+from yeeflow.photonics.modes.eigen import highest_modes
+from yeeflow.photonics.modes.labels import parity_classes, sure_labels
+from yeeflow.photonics.modes.mode import Mode
+from yeeflow.photonics.modes.plane import Plane
+from yeeflow.photonics.modes.query import ModeQuery
+from yeeflow.photonics.modes.section import Section
+from yeeflow.photonics.modes.windows import check_size, window_of, without_substrate
+from yeeflow.schemas.constants import C0, UM
+from yeeflow.schemas.grid import AXES, Grid, sorted_axes
+from yeeflow.schemas.issues import YeeflowError
+
+
+@dataclass(frozen=True)
+class Found:
+    mode: Mode
+    guided: bool
+    label: str | None  # such as TE0; None if it is not guided, or its rank is not known
+
+
+def section_for(layout: Layout, query: ModeQuery) -> Section:
+    query, sim = query.settled(layout), layout.simulation
+    assert query.axis and query.position_um is not None and query.wavelength_um
+    normal, grid = AXES.index(query.axis), Grid.of(sim)
+    check_size(grid.num_cells // grid.axes[normal].n)
+    node = grid.axes[normal].snap(query.position_um - layout.origin_um[normal])
+    plane = Plane.of(sim, normal, node, C0 / (query.wavelength_um * UM))
+    if query.center_um is None or query.size_um is None:
+        return Section(plane, without_substrate(plane, plane.whole))
+    origins_um = [layout.origin_um[a] for a in sorted_axes(normal)]
+    centre_um = tuple(c - origin for c, origin in zip(query.center_um, origins_um, strict=True))
+    return Section(plane, window_of(plane, centre_um, query.size_um))
+
+
+def thickness_axis(layout: Layout, normal: int) -> int | None:
+    return next((port.thickness_axis for port in layout.ports if port.axis == normal), None)
+
+
+def find_modes(layout: Layout, query: ModeQuery, count: int) -> list[Found]:
+    """Those of the spec's own parity, by falling n_eff. Their labels count in the whole guide."""
+    section = section_for(layout, query)
+    plane, near = section.plane, query.near_n_eff
+    own = highest_modes(section, plane.freq_hz, count, near)
+    if not own or not (near or any(map(is_guided, own))):
+        raise unguided(section)
+    labels: dict[int, str] = {}
+    if not near:
+        others = [each for each in parity_classes(section) if each.plane.grid != plane.grid]
+        classes = [own, *(highest_modes(each, plane.freq_hz, count) for each in others)]
+        named, _ = sure_labels(classes, count, thickness_axis(layout, plane.normal))
+        labels = {id(mode): label for label, mode in named.items()}
+    found = [Found(mode, is_guided(mode), labels.get(id(mode))) for mode in own]
+    if not query.bend_radius_um:
+        return found
+    found = [each for each in found if each.guided or near]
+    curved = curved_modes([each.mode for each in found], query)
+    found = [Found(mode, each.guided, each.label) for mode, each in zip(curved, found, strict=True)]
+    return sorted(found, key=lambda each: -each.mode.n_eff.real)
+
+
+def curved_modes(modes: list[Mode], query: ModeQuery) -> list[Mode]:
+    if not query.bend_radius_um:
+        return modes
+    across = modes[0].section.plane.across
+    radial = AXES.index(query.bend_axis) if query.bend_axis else min(across)
+    return bent(modes, radial, query.bend_radius_um)
+
+
+def unguided(section: Section) -> YeeflowError:
+    plane = section.plane
+    cutoff = cutoff_index(section, plane.freq_hz, plane.across[0])
+    message = (
+        f"The plane guides no mode at {C0 / plane.freq_hz / UM:.4g} µm: none has an n_eff above "
+        f"{cutoff:.4g}, the index at the edge of its window."
+    )
+    fix = "Put the plane across the guide, with cladding all round it. A mirror keeps one parity."
+    return YeeflowError("no-guided-mode", message, fix)

@@ -1,0 +1,26 @@
+"""Checks the request for an S-matrix, so that bad input is refused at once, and starts its flow."""
+
+from collections.abc import Sequence
+
+from yeeflow.engine.waiting import Folder, folder_for, start_run
+from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.ports.channels import channels_of, find_channels
+from yeeflow.photonics.ports.folder import check_folder
+from yeeflow.schemas.checks.stages import device_issues
+from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.spec import Spec
+
+
+def start_smatrix(
+    spec: Spec, ports: Sequence[str] | str | None, output_dir: Folder | None, device: str
+) -> str:
+    if errors := errors_in(device_issues(device)):
+        raise YeeflowError.of(*errors)
+    layout, names = lay_out(spec), [ports] if isinstance(ports, str) else list(ports or ())
+    channels = channels_of(layout)
+    for name in names:
+        find_channels(channels, name, "ports")
+    folder = folder_for(output_dir, "smatrix")
+    check_folder(folder, layout, names)
+    subject = layout.scene or layout.simulation
+    return start_run("smatrix_flow", folder, spec=subject, ports=names, device=device)
