@@ -1,6 +1,8 @@
 """Reading the files that users name, within a limit on their size."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from yeeflow.schemas.issues import YeeflowError
@@ -32,3 +34,13 @@ def read_text(path: FilePath, code: str, max_bytes: int) -> str:
     if text is None:
         raise YeeflowError(code, f"{file.name} is not a text file.", "Save it as UTF-8 text.")
     return str(text)
+
+
+@contextlib.contextmanager
+def blamed_on(path_in_spec: str | None) -> Iterator[None]:
+    """Gives the errors of this block the place in the spec that named the file or material."""
+    try:
+        yield
+    except YeeflowError as error:
+        found = error.issue
+        raise YeeflowError(found.id, found.message, found.fix, path=path_in_spec) from None

@@ -11,9 +11,7 @@ class Default(NamedTuple):
 
 DEFAULTS = {
     "Si": Default("crystalline, undoped", ("Li-293K", "Green-2008", "Franta-20C"), ("silicon",)),
-    "SiO2": Default(
-        "fused silica", ("Malitson", "Franta"), ("silica", "oxide", "silicon dioxide", "fused silica")
-    ),
+    "SiO2": Default("fused silica", ("Malitson", "Franta"), ("silica", "oxide", "silicon dioxide")),
     "Si3N4": Default("LPCVD film", ("Luke", "Kischkat"), ("SiN", "nitride", "silicon nitride")),
     "Au": Default("evaporated film", ("Johnson", "Olmon-ev"), ("gold",)),
     "Ag": Default("evaporated film", ("Johnson", "Yang"), ("silver",)),
@@ -26,7 +24,7 @@ DEFAULTS = {
     "Al2O3": Default("amorphous film", ("Boidin",), ("alumina",)),
     "LiNbO3": Default("congruent, undoped, uniaxial", ("Zelmon-o",), ("LN", "lithium niobate")),
     "H2O": Default("liquid at 25 °C", ("Hale",), ("water",)),
-}  # fmt: skip
+}
 EMPTY_SPACE = ("air", "vacuum")
 
 _SPELLINGS = {

@@ -1,16 +1,15 @@
 """From a material's name or table to a wire Medium, with the error of the fit."""
 
-import contextlib
 import functools
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from yeeflow.photonics.materials import library
 from yeeflow.photonics.materials.defaults import common_book
 from yeeflow.photonics.materials.dispersion import Dispersion, span_text
 from yeeflow.photonics.materials.target import Target
+from yeeflow.photonics.user_files import blamed_on
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import Issue, YeeflowError, issue
 from yeeflow.schemas.wire import Medium
@@ -46,7 +45,7 @@ def medium_for(
 ) -> Fit:
     """A passive medium, stable at `dt_s` and below, whose n is within `tolerance` if it can be."""
     low_hz, high_hz = sorted(map(float, band_hz))
-    with _at(path):
+    with blamed_on(path):
         if not (0 < low_hz <= high_hz < math.inf and 0 <= dt_s < math.inf and tolerance > 0):
             message = f"Cannot fit {band_hz} Hz at a time step of {dt_s} s to within {tolerance}."
             raise YeeflowError("invalid-argument", message, "Give positive, finite numbers.")
@@ -61,7 +60,7 @@ def medium_for(
 
 def index_at(material: Material, wavelength_um: float, *, path: str | None = None) -> complex:
     """n + ik; of a uniaxial crystal, the ordinary index."""
-    with _at(path):
+    with blamed_on(path):
         return complex(data_for(material, wavelength_um, wavelength_um).index(wavelength_um))
 
 
@@ -134,13 +133,3 @@ def _uniaxial(
     )
     medium = Medium(permittivity=media[0].permittivity, permittivity_xyz=(x, y, z))
     return Fit(medium, error_n, error_k, rays[0].source, rays[0].range_um, (note,))
-
-
-@contextlib.contextmanager
-def _at(path: str | None) -> Iterator[None]:
-    try:
-        yield
-    except YeeflowError as error:
-        raise YeeflowError(
-            error.issue.id, error.issue.message, error.issue.fix, path=path
-        ) from None
