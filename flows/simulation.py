@@ -6,20 +6,21 @@ from typing import Any
 from prefect.runtime import flow_run
 
 from yeeflow.flows.run_flow import run_flow
+from yeeflow.photonics.layout import Layout, keep_scene, lay_out, runnable
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
 from yeeflow.schemas.canonical import execution_text
-from yeeflow.schemas.spec import Spec, load_simulation
 from yeeflow.tasks import simulation as stages
 from yeeflow.tasks.active_run import Answer
 
 
 def _claim(folder: Path, arguments: dict[str, Any]) -> None:
-    claim_folder(folder, execution_text(load_simulation(arguments["spec"])))
+    claim_folder(folder, execution_text(runnable(lay_out(arguments["spec"]))))
 
 
 @run_flow("simulation", _claim)
 def simulation_flow(
-    spec: Spec,
+    spec: AnySpec | Layout,
     output_dir: str,
     device: str = "cpu",
     reuse: bool = True,
@@ -27,11 +28,13 @@ def simulation_flow(
 ) -> Answer:
     """Check a spec, solve it into `output_dir`, and summarise the result."""
     folder = Path(output_dir).expanduser().resolve()
-    sim = stages.check_schema(spec)
+    layout = stages.check_schema(spec)
+    sim = stages.drive_port(layout) if layout.driven else layout.simulation
     stages.check_runnable(sim, device)
     stages.check_engine(sim)
     stages.check_cost(sim, folder, device)
     reused = stages.run_solver(sim, folder, device, reuse, deadline_s)
+    keep_scene(layout, folder)
     summary = stages.summarise_run(folder)
     if aborted := [found for found in summary.issues if found.id == "run-aborted"]:
         message = f"{aborted[0].message} The data so far is in {folder}."
@@ -43,5 +46,5 @@ def simulation_flow(
         "input_sha256": summary.input_sha256,
         "flow_run_id": flow_run.id,
         "reused": reused,
-        "issues": [found.model_dump(mode="json") for found in summary.issues],
+        "issues": [found.model_dump(mode="json") for found in (*layout.issues, *summary.issues)],
     }

@@ -21,9 +21,18 @@ class _Resource(NamedTuple):
     text: Callable[[], str]
 
 
+def _scene_schema_text() -> str:
+    from yeeflow.photonics.scene.json_schema import scene_schema_text  # slow to import
+
+    return scene_schema_text()
+
+
 _BY_PATH = {
     "schema/simulation_v1.json": _Resource(
         "The JSON Schema of a Simulation", "application/json", schema_text
+    ),
+    "schema/scene_v1.json": _Resource(
+        "The JSON Schema of a Scene", "application/json", _scene_schema_text
     ),
     "capabilities": _Resource(
         "Devices, features and missing physics",

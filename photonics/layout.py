@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -102,7 +102,6 @@ class _Kept(BaseModel, defer_build=True):
     port_symmetries: tuple[Mapping[str, str], ...]
     freqs_hz: tuple[float, ...]
     pulse: GaussianPulse | None
-    driven: tuple[str, str] | None
     fits: tuple[MaterialFit, ...]
 
 
@@ -124,6 +123,11 @@ def runnable(layout: Layout) -> Simulation:
     from yeeflow.photonics.ports import excite
 
     return excite(layout, *layout.driven)
+
+
+def holding(layout: Layout, sim: Simulation) -> Layout:
+    """The layout round one of its runs, which has its sources already."""
+    return replace(layout, simulation=sim, driven=None)
 
 
 def at_scene_paths(issues: Iterable[Issue], scene_paths: Mapping[str, str]) -> list[Issue]:

@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from yeeflow.schemas.wire import Simulation
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
+class WithoutFieldTitles(GenerateJsonSchema):
     """A title that repeats its key tells a reader nothing."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -18,7 +18,7 @@ class _WithoutFieldTitles(GenerateJsonSchema):
 
 @functools.cache
 def schema_text() -> str:
-    schema = Simulation.model_json_schema(schema_generator=_WithoutFieldTitles)
+    schema = Simulation.model_json_schema(schema_generator=WithoutFieldTitles)
     for definition in [schema, *schema["$defs"].values()]:
         definition["description"] = " ".join(definition["description"].split())
         if "type" in definition["properties"]:  # only Python callers may leave it out

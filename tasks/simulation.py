@@ -8,6 +8,8 @@ from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 
+from yeeflow.photonics.layout import Layout, lay_out, runnable
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.raster.checks import engine_issues
 from yeeflow.results.result import open_result
 from yeeflow.results.room import check_room
@@ -17,7 +19,6 @@ from yeeflow.schemas.canonical import execution_text
 from yeeflow.schemas.checks.stages import device_issues, preflight_issues, runnable_issues
 from yeeflow.schemas.estimate import estimate
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
-from yeeflow.schemas.spec import Spec, load_simulation
 from yeeflow.schemas.wire import Simulation
 from yeeflow.tasks.active_run import active_run
 from yeeflow.tasks.progress import log, markdown_text, publish_markdown, raise_if_cancelled, report
@@ -32,9 +33,15 @@ class Diverged(YeeflowError):
 
 
 @stage("schema check")
-def check_schema(spec: Spec) -> Simulation:
-    """Read the spec and check it against the wire format."""
-    return load_simulation(spec)
+def check_schema(spec: AnySpec | Layout) -> Layout:
+    """Read the spec and check it against its format. A Scene gets its mesh."""
+    return lay_out(spec)
+
+
+@stage("solve modes")
+def drive_port(layout: Layout) -> Simulation:
+    """Launch the mode of the Scene's driven port."""
+    return runnable(layout)
 
 
 @stage("runnable checks")

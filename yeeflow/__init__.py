@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from yeeflow import agent_tools, convergence, flows
     from yeeflow.api import run, smatrix
+    from yeeflow.photonics.scene.loading import load_scene
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result, open_result
     from yeeflow.schemas.issues import YeeflowError
     from yeeflow.schemas.spec import load_simulation
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Result",
+    "Scene",
     "Simulation",
     "YeeflowError",
     "agent_tools",
     "converge",
     "convergence",
     "flows",
+    "load_scene",
     "load_simulation",
     "open_result",
     "run",
@@ -32,9 +36,11 @@ __all__ = [
 _PACKAGES = ("agent_tools", "convergence", "flows")
 _MODULES = {
     "Result": "yeeflow.results.result",
+    "Scene": "yeeflow.photonics.scene.model",
     "Simulation": "yeeflow.schemas.wire",
     "YeeflowError": "yeeflow.schemas.issues",
     "converge": "yeeflow.study_api",
+    "load_scene": "yeeflow.photonics.scene.loading",
     "load_simulation": "yeeflow.schemas.spec",
     "open_result": "yeeflow.results.result",
     "run": "yeeflow.api",

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.waiting import Folder, finish
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.result import Result, open_result
-from yeeflow.schemas.spec import Spec
 
 if TYPE_CHECKING:
     import xarray as xr
 
 
 def run(
-    spec: Spec, output_dir: Folder | None = None, device: str = "cpu", reuse: bool = True
+    spec: AnySpec, output_dir: Folder | None = None, device: str = "cpu", reuse: bool = True
 ) -> Result:
-    """Check and solve a spec: a path, JSON text, a dict or a Simulation.
+    """Check and solve a spec: a path, JSON text, a dict, a Scene or a Simulation.
 
     The result goes to `output_dir`, by default a new folder under ./runs. A finished solve of the
     same spec is reused unless `reuse` is false. Raises YeeflowError; Ctrl-C cancels the run.

@@ -1,16 +1,20 @@
 """From what a user hands over to a Metric. A new kind of metric joins the union here."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.metrics.flux import FluxMetric
 from yeeflow.photonics.metrics.function import FunctionMetric
 from yeeflow.photonics.metrics.resonance import ResonanceMetric
+from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.spec import parse
+from yeeflow.schemas.wire import Simulation
 
 DeclaredMetric = Annotated[FluxMetric | ResonanceMetric, Field(discriminator="kind")]
 MetricLike = Metric | Mapping[str, Any] | str | Callable[[Any], Any]
@@ -33,3 +37,12 @@ def load_metric(metric: MetricLike) -> Metric:
         path = ".".join(["metric", *map(str, first["loc"][1:] or ["kind"])])[:200]
         message = f"{path}: {first['msg'][:300]}."
         raise YeeflowError("metric-invalid", message, path=path) from None
+
+
+def layout_for(spec: AnySpec, metric: Metric) -> Layout:
+    """The spec on its own mesh, with what the metric needs. Raises if it cannot be measured."""
+    loaded = load_spec(spec)
+    layout = lay_out(loaded if isinstance(loaded, Simulation) else metric.adapt(loaded))
+    layout = replace(layout, simulation=metric.prepare(layout.simulation))
+    metric.check_layout(layout)
+    return layout

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from yeeflow.photonics.scene.band import Band
-from yeeflow.photonics.scene.objects import MaterialLike, Object
+from yeeflow.photonics.scene.objects import Material, Object
 from yeeflow.photonics.scene.optics import Monitor, Port, Source
 from yeeflow.photonics.scene.problems import Problem, choices, refused
 from yeeflow.photonics.scene.quantities import CONSTANTS, FUNCTIONS, NAME, NO_UNIT
@@ -51,8 +51,8 @@ class Scene(SceneModel):
         Annotated[str | float, BeforeValidator(_parameter_value)],
     ] = Field(default_factory=dict)
     band: Band
-    materials: dict[Text, MaterialLike] = Field(default_factory=dict, description="Your own names.")
-    background: MaterialLike = Field(1, validate_default=True)
+    materials: dict[Text, Material] = Field(default_factory=dict, description="Your own names.")
+    background: Material = Field(1, validate_default=True)
     objects: tuple[Object, ...] = Field((), description="Where they overlap, the last one wins.")
     ports: tuple[Port, ...] = ()
     port_symmetries: tuple[dict[Text, Text], ...] = Field(

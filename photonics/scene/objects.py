@@ -84,13 +84,6 @@ class Material(SceneModel):
         return self
 
 
-def _short_forms(schema: dict[str, Any]) -> None:
-    schema["anyOf"] = [{"type": ["string", "number"]}, {"$ref": schema.pop("$ref")}]
-
-
-MaterialLike = Annotated[Material, Field(json_schema_extra=_short_forms)]
-
-
 class Region(SceneModel):
     """Ranges along x, y and z, of which one left out is endless; or center and size."""
 
@@ -119,7 +112,7 @@ class Box(Region):
 
     type: Literal["box"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
 
 
 class Sphere(SceneModel):
@@ -127,7 +120,7 @@ class Sphere(SceneModel):
 
     type: Literal["sphere"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
     center: Point = (0.0, 0.0, 0.0)
     radius: PositiveLength
 
@@ -137,7 +130,7 @@ class Cylinder(SceneModel):
 
     type: Literal["cylinder"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
     center: Point = (0.0, 0.0, 0.0)
     radius: PositiveLength
     inner_radius: NonNegativeLength = 0.0
@@ -170,7 +163,7 @@ class Polygon(SceneModel):
 
     type: Literal["polygon"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
     vertices: Annotated[tuple[PlanePoint, ...], Field(min_length=3, max_length=MAX_VERTICES)]
     axis: AxisName = "z"
     z: Range | None = None
@@ -211,7 +204,7 @@ class Path(SceneModel):
 
     type: Literal["path"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
     width: PositiveLength
     z: Range | None = None
     start: PlanePoint = (0.0, 0.0)
@@ -225,7 +218,7 @@ class Pixels(SceneModel):
 
     type: Literal["pixels"]
     name: Name | None = None
-    material: MaterialLike
+    material: Material
     file: Text
     x: Span
     y: Span
@@ -246,7 +239,7 @@ class StackLayer(SceneModel):
 
     name: Name | None = None
     layer: Layer
-    material: MaterialLike
+    material: Material
     z: Range | None = None
     sidewall: Sidewall = 0.0
     minus: tuple[Layer, ...] = Field((), description="Drawn layers that are cut out of it.")

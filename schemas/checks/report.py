@@ -1,6 +1,6 @@
 """Runs the validation stages in order and joins their issues."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -43,18 +43,22 @@ class ValidationReport(BaseModel):
     interpretation: str
 
 
-def validate(spec: Spec, device: str = "cpu", engine: Check | None = None) -> ValidationReport:
-    """Check a spec. `engine` is the engine stage, `yeeflow.raster.checks.engine_issues`."""
+def validate(
+    spec: Spec, device: str = "cpu", engine: Check | None = None, earlier: Sequence[Issue] = ()
+) -> ValidationReport:
+    """Check a spec. `engine` is the engine stage, `yeeflow.raster.checks.engine_issues`, and
+    `earlier` holds what laying out a Scene found.
+    """
     if bad_device := checks.device_issues(device):
-        return _report(device, {}, bad_device)
+        return report_of(device, {}, bad_device)
     found: dict[str, list[Issue]] = {}
     try:
         document = parse(spec)
         found["parse"] = []
         sim = construct(document)
     except YeeflowError as error:
-        return _report(device, found | {STAGES[len(found)]: list(error.issues)}, [])
-    found["construct"] = checks.construction_issues(sim)
+        return report_of(device, found | {STAGES[len(found)]: list(error.issues)}, [])
+    found["construct"] = [*earlier, *checks.construction_issues(sim)]
     found["preflight"] = checks.preflight_issues(sim)
     found["runnable"] = checks.runnable_issues(sim)
     found["device"] = []
@@ -62,7 +66,7 @@ def validate(spec: Spec, device: str = "cpu", engine: Check | None = None) -> Va
         found["advisories"] = checks.advisory_issues(sim)
     if engine:
         found["engine"] = engine(sim)
-    report = _report(device, found, [])
+    report = report_of(device, found, [])
     executed = engine is not None or device != "cpu"
     report.schema_version = sim.schema_version[:200]
     report.input_sha256 = text_digest(execution_text(sim) if executed else canonical_text(sim))
@@ -94,7 +98,9 @@ def _outcome(issues: list[Issue] | None) -> Outcome:
     return "fail" if errors_in(issues) else "pass"
 
 
-def _report(device: str, found: dict[str, list[Issue]], unstaged: list[Issue]) -> ValidationReport:
+def report_of(
+    device: str, found: dict[str, list[Issue]], unstaged: list[Issue]
+) -> ValidationReport:
     issues = unstaged + [each for stage in found.values() for each in stage]
     counts = Counts.of(issues)
     if counts.error:

@@ -7,18 +7,19 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from yeeflow.agent_tools.arguments import Device
+from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.scene.validation import validate_any, with_any_source
 from yeeflow.raster.checks import engine_issues
 from yeeflow.schemas import estimate as estimates
 from yeeflow.schemas.canonical import text_digest
-from yeeflow.schemas.checks.report import ValidationReport, validate
+from yeeflow.schemas.checks.report import ValidationReport
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.json_schema import schema_text
-from yeeflow.schemas.spec import load_simulation
 from yeeflow.schemas.wire import SCHEMA_MAJOR, SCHEMA_VERSION
 
 SpecArgument = Annotated[
     str | Path | dict[str, Any],
-    Field(description="A Simulation: the path of a .json file, JSON text, or an object."),
+    Field(description="A Scene or Simulation: the path of a .json file, JSON text, or an object."),
 ]
 
 
@@ -34,20 +35,26 @@ class SchemaAnswer(BaseModel, serialize_by_alias=True):
 
 def get_schema(
     definition: Annotated[
-        str | None, Field(description="One part, such as PlaneWave. Default: the whole schema.")
+        str | None, Field(description="Scene, or one part, such as PlaneWave or Scene.Port.")
     ] = None,
 ) -> SchemaAnswer:
     """Give the JSON Schema of a Simulation spec, or of one definition in it, with units and rules.
 
-    The whole is about 25 kB, so ask for a definition when you know which one you need.
+    "Scene" gives the format that states a device with units, named materials and ports, and no
+    mesh: prefer it. Each whole is about 20 kB, so ask for a part when you know which you need.
     """
-    schema = json.loads(schema_text())
+    text = schema_text()
+    if definition and definition.partition(".")[0] == "Scene":
+        from yeeflow.photonics.scene.json_schema import scene_schema_text
+
+        text, definition = scene_schema_text(), definition.partition(".")[2] or None
+    schema = json.loads(text)
     names = sorted(schema["$defs"])
     if definition is not None and definition not in names:
         message = f"The schema has no definition {definition[:80]!r}."
-        raise YeeflowError("unknown-definition", message, f"Use one of {', '.join(names)}.")
+        raise YeeflowError("unknown-definition", message, f"Use Scene, or {', '.join(names)}.")
     return SchemaAnswer(
-        schema_sha256=text_digest(schema_text()),
+        schema_sha256=text_digest(text),
         definitions=names,
         definition=definition,
         schema=schema["$defs"][definition] if definition else schema,
@@ -66,7 +73,7 @@ def validate_spec(
     A bad spec is not a failure of the tool: `ok` is false, and each issue has a path and a fix.
     Warnings do not stop a run, but they can spoil its numbers.
     """
-    return validate(spec, device, engine_issues if engine else None)
+    return validate_any(spec, device, engine_issues if engine else None)
 
 
 def estimate(
@@ -83,5 +90,5 @@ def estimate(
 
     Halving dl_um costs 16 times as much in 3D and 8 times in 2D.
     """
-    sim = load_simulation(spec)
+    sim = with_any_source(lay_out(spec))
     return estimates.estimate(sim, device, cpu_mcells_per_s_low, cpu_mcells_per_s_high)
