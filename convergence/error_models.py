@@ -19,8 +19,8 @@ from yeeflow.schemas.arrays import Floats
 
 # Prior weights of the kinds of error. `benchmarks/studies/ladders.py` checks them.
 PRIOR = {
-    "clean": 0.17,  # faces on the grid: a power series in h²
-    "smoothed": 0.29,  # faces inside cells: the same, with scatter of second order
+    "clean": 0.15,  # faces on the grid: a power series in h²
+    "smoothed": 0.31,  # faces inside cells: the same, with scatter of second order
     "staircase": 0.41,  # bias and scatter of first order
     "singular": 0.13,  # corners, or diagonal smoothing of curves: a smooth term of low order
 }
@@ -59,8 +59,12 @@ def models() -> Models:
         for scatter, bias in product(np.geomspace(0.15, 15, 6), (0.3, 1.5))
     ]
     rows += [
-        ("singular", order, size, 0.0, scatter * max(size, 1))
-        for order, size, scatter in product((1.0, 4 / 3), (0.7, 2, 6, 30), (1e-3, 6e-3, 0.025, 0.1))
+        ("singular", 1.0, size, 0.0, scatter * max(size, 1))
+        for size, scatter in product((0.4, 1, 2.5, 10), (2e-3, 0.01, 0.03))
+    ]
+    rows += [
+        ("singular", 4 / 3, size, 0.0, scatter * size)
+        for size, scatter in product((3, 20), (2e-3, 0.03))
     ]
     bends = np.geomspace(0.01, 3, 6)
     kind, *numbers = zip(*[(*row, bend) for row in rows for bend in bends], strict=True)

@@ -17,7 +17,7 @@ MIN_SPAN = 1.4  # coarsest over finest cell size
 MISS_RATE = 0.05
 MARGIN = 1.05  # real scatter is neither Gaussian nor independent from rung to rung
 DOUBT = 0.1  # share of the extrapolation that is never trusted: no list of models is complete
-SPEEDING = 1.4  # growth of the slope per rung; such a tail's is 2 or more
+SPEEDING = 1.7  # growth of the slope per rung; such a tail's is 2 or more
 ROUNDING = 1e-12  # relative differences below this are no signal
 LIKELY_MODELS = 300
 
@@ -97,7 +97,7 @@ def _objection(sizes: Floats, table: Floats) -> str | None:
         return "The value drifts one way without slowing down: no limit is in sight."
     # The tail of a narrow resonance looks small until the mesh brings its peak nearer.
     speeding = (slopes[-2:] > SPEEDING * slopes[-3:-1]).all(axis=0)
-    speeding &= np.abs(np.sign(steps[-3:]).sum(axis=0)) == 3
+    speeding &= (np.abs(np.sign(steps[-3:]).sum(axis=0)) == 3) & (slopes[-1] == slopes.max(axis=0))
     if (speeding & (np.abs(steps[-1]) > 1e-5 * np.abs(table[-1]))).any():
         return "A value changes faster with each rung, as when a resonance draws near."
     return None
