@@ -25,7 +25,7 @@ def run(
 
 
 def smatrix(
-    spec: Spec,
+    spec: AnySpec,
     ports: Sequence[str] | None = None,
     output_dir: Folder | None = None,
     device: str = "cpu",
