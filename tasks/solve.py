@@ -1,6 +1,7 @@
 """One solve on a thread of its own: reuse a finished one, or queue for the device and run it."""
 
 import contextlib
+import itertools
 import socket
 import threading
 import time
@@ -16,14 +17,22 @@ from yeeflow.results.runs import Progress
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.issues import Issue, YeeflowError
 from yeeflow.schemas.machine import own_cores, solver_threads
-from yeeflow.tasks.solver_process import POLL_S, Event, warm_solver
+from yeeflow.tasks.solver_process import POLL_S, Event, close_solver, warm_solver
+
+KEPT_SOLVERS = 4
 
 
 class Solve:
-    """Starts at once. It needs no Prefect, so a new engine can begin while Prefect still loads."""
+    """Starts at once. It needs no Prefect, so a new engine can begin while Prefect still loads.
 
-    def __init__(self, folder: Path, sim_text: str, device: str, reuse: bool) -> None:
+    With `one_thread`, it leaves the other cores to solves beside it.
+    """
+
+    def __init__(
+        self, folder: Path, sim_text: str, device: str, reuse: bool, one_thread: bool = False
+    ) -> None:
         self.progress = Progress(message="setting up")
+        self._threads = 1 if one_thread else solver_threads()
         self._stop = threading.Event()
         self._reused: Future[bool] = Future()
         self._thread = threading.Thread(
@@ -58,7 +67,7 @@ class Solve:
         with self._turn_on(device) as slot:
             if reuse and reuse_into(folder, key):  # the run ahead of us was the same
                 return True
-            solver = warm_solver(device, slot)
+            solver = warm_solver(device, slot, self._threads)
             last = solver.solve(sim_text, str(folder), self._watch)
             if last["event"] != "done":
                 solver.close()  # its device may be missing or in a bad state
@@ -70,21 +79,16 @@ class Solve:
     @contextlib.contextmanager
     def _turn_on(self, device: str) -> Iterator[int]:
         """A solver's threads spin while they wait, so solves of all processes take turns."""
-        locks = _device_locks(device)
-        while True:
-            for slot, lock in enumerate(locks):
-                with contextlib.suppress(Timeout):
-                    lock.acquire(blocking=False)
-                if lock.is_locked:
-                    self.progress = Progress(message="setting up")
-                    try:
-                        yield slot
-                    finally:
-                        lock.release()
-                    return
-            self.progress = Progress(message="queued behind another solve")
-            self._watch(None)
-            time.sleep(POLL_S / 2)
+        slots = _slots(device, self._threads)
+        try:
+            while (slot := _take_one(slots)) is None:
+                self.progress = Progress(message="queued behind another solve")
+                self._watch(None)
+                time.sleep(POLL_S / 2)
+            self.progress = Progress(message="setting up")
+            yield slot
+        finally:
+            _release(slots)
 
     def _watch(self, event: Event | None) -> None:
         if self._stop.is_set():
@@ -93,12 +97,39 @@ class Solve:
             self.progress = _progress(event)
 
 
-def _device_locks(device: str) -> list[FileLock]:
-    """One lock for each solve that this machine can run side by side on the device."""
-    kind = "cpu" if device == "cpu" else "gpu"
-    slots = max(1, own_cores() // solver_threads()) if kind == "cpu" else 1
+def retire_spare_solvers() -> None:
+    """End the idle one-thread solvers of a sweep, but for a few: each holds some memory."""
+    for slot, locks in list(enumerate(_slots("cpu", 1)))[KEPT_SOLVERS:]:
+        if _take_one([locks]) is not None:
+            close_solver("cpu", slot, 1)
+            _release([locks])
+
+
+def _slots(device: str, threads: int) -> list[list[FileLock]]:
+    """For each solve that can run side by side on the device, the locks of its cores."""
+    kind, cores = ("cpu", own_cores()) if device == "cpu" else ("gpu", 1)
     stem = f"{socket.gethostname()}-{kind}"  # a home folder may be shared between machines
-    return [FileLock(user_folder("queue", f"{stem}-{slot}.lock")) for slot in range(slots)]
+    locks = [FileLock(user_folder("queue", f"{stem}-{core}.lock")) for core in range(cores)]
+    width = min(threads, cores)
+    return [locks[first : first + width] for first in range(0, cores - width + 1, width)]
+
+
+def _take_one(slots: list[list[FileLock]]) -> int | None:
+    """With one slot, locks are kept as they come free, so that small solves cannot starve it."""
+    for slot, locks in enumerate(slots):
+        with contextlib.suppress(Timeout):
+            for lock in locks:
+                if not lock.is_locked:
+                    lock.acquire(blocking=False)
+            return slot
+        if len(slots) > 1:
+            _release([locks])
+    return None
+
+
+def _release(slots: list[list[FileLock]]) -> None:
+    for lock in itertools.chain(*slots):
+        lock.release()
 
 
 def _progress(event: Event) -> Progress:

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from yeeflow.schemas.machine import solver_threads
 from yeeflow.schemas.processes import child_environment, send
 
 Event = dict[str, Any]
@@ -23,13 +24,13 @@ KILL_CODES = (-signal.SIGTERM, -9)
 
 
 class SolverProcess:
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, threads: int) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "yeeflow.solver.worker", device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
-            env=child_environment(),
+            env=child_environment() | _thread_limits(threads),
             process_group=0,  # Ctrl-C reaches only the parent, which stops the solve
         )
         assert self.process.stdin
@@ -89,21 +90,32 @@ class SolverProcess:
         self._events.put({"event": "died", "exit_code": code, "killed": code in KILL_CODES})
 
 
+def _thread_limits(threads: int) -> dict[str, str]:
+    names = ("YEEFLOW_THREADS", "OPENBLAS_NUM_THREADS")
+    return {} if threads == solver_threads() else dict.fromkeys(names, str(threads))
+
+
 def _ends_solve(event: Event | None) -> bool:
     return event is not None and event["event"] not in ("start", "progress")
 
 
-_solvers: dict[tuple[str, int], SolverProcess] = {}
+_solvers: dict[tuple[str, int, int], SolverProcess] = {}
 _solvers_lock = threading.Lock()
 
 
-def warm_solver(device: str, slot: int = 0) -> SolverProcess:
+def warm_solver(device: str, slot: int = 0, threads: int | None = None) -> SolverProcess:
     """The device's solver, started now unless it is alive. Solves side by side use other slots."""
+    key = device, slot, threads or solver_threads()
     with _solvers_lock:
-        solver = _solvers.get((device, slot))
+        solver = _solvers.get(key)
         if solver is None or solver.process.poll() is not None:
-            solver = _solvers[device, slot] = SolverProcess(device)
+            solver = _solvers[key] = SolverProcess(device, key[2])
         return solver
+
+
+def close_solver(device: str, slot: int, threads: int) -> None:
+    if solver := _solvers.pop((device, slot, threads), None):
+        solver.close()
 
 
 @atexit.register

@@ -10,7 +10,7 @@ from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import TagsContext
 from prefect.exceptions import CancelledRun
-from prefect.states import Cancelled
+from prefect.states import Cancelled, Completed
 
 from yeeflow.tasks.progress import raise_if_cancelled
 
@@ -22,8 +22,13 @@ ENGINE_TAG_PREFIX = "yeeflow-engine-"
 latest_task_runs: deque[UUID] = deque(maxlen=50)
 
 
-def stage(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Each call of the function shows as a task, which a cancel leaves Cancelled, not Failed."""
+def stage(
+    name: str, was_cached: Callable[[Any], bool] = lambda _: False
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Each call of the function shows as a task, which a cancel leaves Cancelled, not Failed.
+
+    It ends as Cached if `was_cached` says so of the function's value.
+    """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         task = Task(
@@ -41,12 +46,17 @@ def stage(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
             raise_if_cancelled()
             # Values go round Prefect, which would walk through every vertex of a spec.
             results: list[R] = []
+
+            def work() -> Any:
+                results.append(function(*args, **kwargs))
+                return Completed(name="Cached") if was_cached(results[0]) else None
+
             # Each tag on a task costs a call to the server.
             tags = {
                 t for t in TagsContext.get().current_tags if not t.startswith(ENGINE_TAG_PREFIX)
             }
             with TagsContext(current_tags=tags):
-                state = task(lambda: results.append(function(*args, **kwargs)), return_state=True)
+                state = task(work, return_state=True)
             latest_task_runs.append(cast(UUID, state.state_details.task_run_id))
             if not state.is_completed():
                 state.result()  # raises what the function raised
@@ -57,7 +67,7 @@ def stage(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return decorate
 
 
-def _attempt(work: Callable[[], None]) -> Any:
+def _attempt(work: Callable[[], Any]) -> Any:
     try:
         return work()
     except CancelledRun as cancel:

@@ -10,7 +10,7 @@ from yeeflow.tasks.solver_process import SolverProcess
 def test_a_solver_answers_in_order_and_saves_its_kernels_as_it_ends(tmp_path, monkeypatch):
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path))
-    solver, events = SolverProcess("cpu"), []
+    solver, events = SolverProcess("cpu", 1), []
     last = solver.solve(SLAB.read_text(), str(tmp_path / "out"), events.append)
     solver.close()
     kinds = [event["event"] for event in [*events, last] if event]
