@@ -33,6 +33,11 @@ class Mixtures:
         conduction = 1j * self.conductivity_s_per_m / (2 * np.pi * f * EPS0)
         return np.asarray(self.permittivity + conduction + poles)
 
+    def densest_index(self, freq_hz: float) -> float:
+        """The highest refractive index of any row that light can enter."""
+        permittivity = self.permittivity_at(freq_hz).real
+        return float(np.sqrt(permittivity[np.isfinite(permittivity)].max(initial=1)))
+
 
 @dataclass(frozen=True)
 class Series:

@@ -104,7 +104,7 @@ def _set_up(
     excitation, recorder = Excitation.of(sim, grid, media, device), Recorder(sim, grid, media)
     job = Job(
         grid,
-        Layers.of(sim),
+        Layers.of(sim, grid, media),
         media,
         excitation.drives,
         excitation.waves.count,

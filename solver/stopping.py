@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from yeeflow.raster.media import Mixtures
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
 from yeeflow.solver.monitors.recorder import Recorder
+from yeeflow.solver.monitors.ringing import Ringing
 from yeeflow.solver.monitors.settling import Settling
 from yeeflow.solver.sources.waveforms import end_s
 from yeeflow.solver.stepper import Level
@@ -40,6 +39,7 @@ class Watch:
         self._level = self._peak = Level(0.0, 0.0)
         self._after_sources = self._lowest = self._quiet_since = math.inf
         self._settled_checks = 0
+        self._ringing = Ringing(sim, recorder.probes, grid.dt_s) if sim.run.settle else None
 
     @property
     def next_check(self) -> int:
@@ -72,6 +72,8 @@ class Watch:
             if step >= 2 * CHECKS_PER_DOUBLING * self._interval:
                 self._interval *= 2
             self._due += self._interval
+        if self._ringing and self._ringing.settled(step) and self._settled_checks >= 2:
+            return "resonance_settled"
         return self._early_stop(step) or ("step_cap" if step == self._grid.n_steps else None)
 
     def verdict(self, step: int, reason: str) -> dict[str, Any]:
@@ -145,9 +147,7 @@ class Watch:
 
 def _transit_s(grid: Grid, mixtures: Mixtures, freq_hz: float) -> float:
     """How long a pulse takes across the domain in the densest medium, group delay allowed for."""
-    permittivity = mixtures.permittivity_at(freq_hz).real
-    index = np.sqrt(permittivity[np.isfinite(permittivity)].max(initial=1))
     across_um = math.hypot(
         *(axis.length_um * (1 + abs(axis.mirror)) for axis in grid.axes if axis.n > 1)
     )
-    return float(1.2 * index * across_um * UM / C0)
+    return float(1.2 * mixtures.densest_index(freq_hz) * across_um * UM / C0)

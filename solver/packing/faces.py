@@ -1,13 +1,16 @@
 """What cell widths and faces mean along one axis: metric, CPML, absorbers and walls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
+from yeeflow.raster.media import Media
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import C0, EPS0, ETA0, UM
-from yeeflow.schemas.grid import Axis
+from yeeflow.schemas.grid import Axis, Grid
 from yeeflow.schemas.wire import Simulation
+
+STRONGEST_STRETCH = 25.0
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,34 @@ class Layers:
     absorber_m: float = 3.0
 
     @classmethod
-    def of(cls, sim: Simulation) -> "Layers":
-        return cls(
-            sim.pml_m, sim.pml_kappa_max, sim.pml_alpha_max, sim.pml_sigma_max, sim.absorber_m
-        )
+    def of(cls, sim: Simulation, grid: Grid, media: Media) -> "Layers":
+        """The spec's profiles. Keys that it leaves out are chosen to suit metal in a PML.
+
+        Metal faces guide waves that an ordinary PML amplifies. A frequency shift and a strong real
+        stretch tame all but lossless ones, and absorb as well as before.
+        """
+        keys = {key.name: getattr(sim, key.name) for key in fields(cls)}
+        freq_hz = sim.sources[0].source_time.freq0_hz
+        if widest_um := _widest_cell_of_resonant_pml(grid, media, 2 * freq_hz):
+            cells_per_wave = C0 / freq_hz / UM / media.mixtures.densest_index(freq_hz) / widest_um
+            suited = {
+                "pml_kappa_max": np.clip(cells_per_wave / 3, sim.pml_kappa_max, STRONGEST_STRETCH),
+                "pml_alpha_max": 2 * np.pi * freq_hz * EPS0,
+            }
+            keys |= {key: value for key, value in suited.items() if key not in sim.model_fields_set}
+        return cls(**keys)
+
+
+def _widest_cell_of_resonant_pml(grid: Grid, media: Media, below_hz: float) -> float:
+    """0 unless a face of a medium with a pole below this frequency runs through a PML."""
+    mixtures = media.mixtures
+    resonant = (mixtures.strength_hz2[:, mixtures.resonance_hz < below_hz] > 0).any(axis=1)
+    absorbing = [(a, axis) for a, axis in enumerate(grid.axes) if axis.boundary == "pml"]
+    ends = [(a, end) for a, axis in absorbing for end in ([-1] if axis.mirror else [0, -1])]
+    planes = (resonant[rows.take(end, a)] for a, end in ends for rows in media.rows)
+    if resonant.any() and any(plane.any() and not plane.all() for plane in planes):
+        return float(max(grid.axes[a].widths_um[end] for a, end in ends))
+    return 0.0
 
 
 def spacing_um(axis: Axis, offset: float) -> Floats:

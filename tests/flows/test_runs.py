@@ -6,6 +6,8 @@ import pytest
 import yeeflow as yf
 from tests.flows.jobs import STAGES, eventually, long_slab, new_slab, query, states
 from tests.flows.jobs import wait_until_stepping as stepping
+from tests.physics.scenes import box, dipole
+from tests.physics.scenes import spec as wire_spec
 from yeeflow.agent_tools import cancel_run, list_runs, run_simulation, run_status
 from yeeflow.schemas.constants import C0
 
@@ -90,8 +92,11 @@ def test_a_missing_device_is_an_error(tmp_path):
 
 
 def test_a_diverged_run_fails_but_keeps_its_data(tmp_path):
-    spec = new_slab()
-    spec["sources"][0]["amplitude"] = 1e39  # overflows float32
+    lossless_film = box([0, 0.605, 0], [99, 0.06, 9], 1.0, drude=[{"plasma_frequency_hz": 1e15}])
+    spec = wire_spec(
+        [1.2, 1.2, 0], 0.02, "pml pml periodic", [dipole([0.6, 0.72, 0], "Ey")], [], [lossless_film]
+    )
+    spec["run"] |= {"shutoff": 0.0, "courant": 0.9}
     failure = refusal(yf.run, spec, tmp_path)
     assert [failure.issue.id, failure.issues[0].id] == ["solver-run-failed", "run-aborted"]
     assert yf.open_result(tmp_path).manifest["run"]["aborted"]

@@ -83,6 +83,33 @@ def test_a_dispersive_medium_may_run_into_the_pml(medium, cells):
     assert run["field_decay"] < 1e-6
 
 
+def film_in_the_pml(medium, margin_um=0.0, run_time_s=2e-12):
+    film = s.box([0, 0.605, 0], [99, 0.06, 9], 1.0, **medium)
+    source, probe = (
+        s.dipole([0.6 + margin_um, 0.72, 0], "Ey"),
+        s.probe("p", [0.9 + margin_um, 0.7, 0], "Hz"),
+    )
+    run = {"run_time_s": run_time_s, "shutoff": 0.0, "courant": 0.9}
+    return s.run(
+        s.spec(
+            [1.2 + 2 * margin_um, 1.2, 0], 0.02, "pml pml periodic", [source], [probe], [film], run
+        )
+    )
+
+
+def test_a_thin_metal_film_may_run_into_the_pml():
+    near, far = film_in_the_pml(DRUDE), film_in_the_pml(DRUDE, 6.0, 6e-14).monitors["p"].values
+    assert near.run["field_decay"] < 1e-9
+    assert np.abs(near.monitors["p"].values[: len(far)] - far).max() < 1e-3 * np.abs(far).max()
+
+
+def test_a_lossless_film_in_the_pml_is_stopped_with_advice():
+    run = film_in_the_pml({"drude": [{"plasma_frequency_hz": 1e15}]}).run
+    assert run["abort_reason"] == "divergence"
+    assert "x face" in run["abort_detail"]
+    assert '"absorber"' in run["abort_detail"]
+
+
 def test_a_periodic_structure_in_the_pml_decays_or_is_stopped_with_advice():
     rods = [s.box([0.45 * n, 1.5, 0], [0.25, 0.5, 9], 12.0) for n in range(10)]
     run = {"run_time_s": 6e-12, "shutoff": 0.0}
