@@ -69,7 +69,7 @@ def find(trials: Sequence[Trial], metric: Metric, settings: Knobs) -> Finding:
     table = np.array([rung.measurement.values for rung in rungs if rung.measurement])
     finest = table[-1]
     parts: dict[str, Floats] = {}
-    for knob in knobs_to_probe(rungs[0].sim):
+    for knob in knobs_to_probe(rungs[0]):
         error = probe_error(trials, metric, knob, settings)
         if isinstance(error, Knobs) or np.isinf(error).any():
             name = knob.replace("_", " ")

@@ -64,7 +64,11 @@ def plan(history: History, budget: Budget) -> NextRun | Verdict:
 def stop(history: History, reason: StopReason, why: str) -> Verdict:
     """The verdict on what has been run, when a study can go no further."""
     # A late repair may have left its own ladder too short: take the one that says most.
-    begun = {t.knobs.at(FIRST_LEVEL) for t in history.trials if not t.knobs.rounding} or {Knobs()}
+    begun = {
+        t.knobs.at(FIRST_LEVEL)
+        for t in history.trials
+        if not (t.knobs.rounding or t.knobs.materials)
+    } or {Knobs()}
     findings = {knobs: find(history.trials, history.metric, knobs) for knobs in begun}
 
     def merit(knobs: Knobs) -> tuple[float, int, str]:
@@ -87,8 +91,8 @@ def _refine(
     if finding.verdict(history.tolerance) == "converged":
         return Verdict(settings, finding, "tol")
     tried = {t.knobs.level: t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings}
-    first = history.trials[0].sim
-    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first)):  # scatter wants more rungs
+    first = history.trials[0]
+    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first.sim)):  # its scatter wants more
         if level not in tried and budget.covers(history.cost(settings.at(level))):
             return NextRun(settings.at(level), f"rung {len(tried) + 1}")
     if not tried:

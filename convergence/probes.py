@@ -10,18 +10,17 @@ from yeeflow.convergence.trials import Trial
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Grid
-from yeeflow.schemas.wire import Simulation
 
 # A probe removes most of its error, not all; rounding is one random draw.
-SAFETY = {"run_time": 1.5, "rounding": 3.0, "layers": 2.0, "distance": 2.0}
+SAFETY = {"run_time": 1.5, "rounding": 3.0, "layers": 2.0, "distance": 2.0, "materials": 1.5}
 UNCHANGED = 3e-6
 SLOWEST_DECAY = 0.9  # of the error per doubling of the run
 
 
-def knobs_to_probe(sim: Simulation) -> list[str]:
+def knobs_to_probe(trial: Trial) -> list[str]:
     """In the order of probing: a run that is cut short would spoil the later probes."""
-    axes = Grid.of(sim).axes
-    knobs = ["run_time", "rounding"]
+    axes = Grid.of(trial.sim).axes
+    knobs = ["run_time", "rounding", *["materials"] * trial.fitted]
     if any(axis.layers for axis in axes):
         knobs.append("layers")
         if sum(axis.n > 1 for axis in axes) > 1:  # in 1D nothing is evanescent

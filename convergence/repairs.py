@@ -7,7 +7,7 @@ from yeeflow.convergence.probes import finest_pair, knobs_to_probe, probe_error
 from yeeflow.convergence.refinement.knobs import OPENING_LEVELS, Knobs
 from yeeflow.schemas.arrays import Floats
 
-MAX_REPAIRS = {"run_time": 6, "rounding": 0, "layers": 4, "distance": 3}
+MAX_REPAIRS = {"run_time": 6, "rounding": 0, "materials": 0, "layers": 4, "distance": 3}
 MAX_BLIND_DOUBLINGS = 3  # of a run in which the metric finds nothing
 ALLOWANCE = 0.15  # of the tolerance, for each error that is not the mesh's
 REPAIR_RELUCTANCE = 2  # times that, once a repair would mean running a whole ladder again
@@ -27,13 +27,15 @@ def settle(history: History, budget: Budget) -> tuple[Knobs, NextRun | None]:
     best = max((t for t in trials if t.measurement), key=lambda t: t.knobs.name).measurement
     assert best is not None
     allowed: Floats = ALLOWANCE * history.tolerance.of(best.values)
-    for knob in knobs_to_probe(first.sim):
+    for knob in knobs_to_probe(first):
         while True:
             error = probe_error(trials, history.metric, knob, settings)
             if isinstance(error, Knobs):
                 return settings, NextRun(error, f"probing the {knob.replace('_', ' ')}")
             if knob == "rounding":  # no repair can get below it
                 allowed = np.maximum(allowed, 2 * error)
+            elif knob == "materials":
+                allowed = np.maximum(allowed, ALLOWANCE * error)
             begun = settings.at(OPENING_LEVELS[-1]) in by_knobs
             excess = float((error / allowed).max()) / (REPAIR_RELUCTANCE if begun else 1)
             if 1 < excess < 10 and (closer := _closer_look(history, budget, knob, settings)):

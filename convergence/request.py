@@ -10,9 +10,9 @@ from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.ladder import Ladder, spec_ladder
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.metrics.loading import MetricLike, load_metric
+from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.spec import Spec, load_simulation
 from yeeflow.schemas.wire import Simulation
 
 DEFAULT_RTOL = 0.01
@@ -21,7 +21,7 @@ DEFAULT_BUDGET_S = 600.0
 
 @dataclass(frozen=True)
 class Study:
-    subject: Simulation | Builder
+    subject: AnySpec | Builder
     spec_sha256: str
     metric: Metric
     tolerance: Tolerance
@@ -29,7 +29,7 @@ class Study:
 
 
 def checked_study(
-    spec: Spec | Builder,
+    spec: AnySpec | Builder,
     metric: MetricLike,
     atol: float | None = None,
     rtol: float | None = None,
@@ -59,5 +59,17 @@ def checked_study(
     if coarsest_dl_um:
         message = "coarsest_dl_um is for builders; a spec's first rung is chosen for it."
         raise YeeflowError("invalid-argument", message, "Leave it out.", path="coarsest_dl_um")
-    sim = load_simulation(spec)
-    return Study(sim, digest(sim), measure, tolerance, spec_ladder(sim, measure))
+    if isinstance(loaded := load_spec(spec), Simulation):
+        return Study(loaded, digest(loaded), measure, tolerance, spec_ladder(loaded, measure))
+    from yeeflow.convergence.refinement.scenes import scene_ladder
+
+    return Study(loaded, spec_digest(loaded), measure, tolerance, scene_ladder(loaded, measure))
+
+
+def spec_digest(spec: AnySpec) -> str:
+    """What binds a study to its spec."""
+    if isinstance(loaded := load_spec(spec), Simulation):
+        return digest(loaded)
+    from yeeflow.convergence.refinement.scenes import scene_digest
+
+    return scene_digest(loaded)

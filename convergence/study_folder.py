@@ -69,7 +69,7 @@ def earlier_runs(folder: Path, study: Study, device: str) -> dict[Knobs, dict[st
                 run: RunRecord.model_validate_json(
                     _note_path(run_folder(folder, knobs, run, sim), device).read_bytes()
                 )
-                for run, sim in study.metric.runs(study.ladder(knobs).sim).items()
+                for run, sim in study.metric.runs_of(study.ladder(knobs).laid_out).items()
             }
             whole = (open_result(folder / record.folder) for record in records.values())
             if all(whole) and not any(_changed_file(folder, r.folder, r) for r in records.values()):

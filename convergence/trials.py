@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.scales import widest_cell_um
+from yeeflow.photonics.layout import layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
 from yeeflow.results.result import Result
 from yeeflow.schemas.grid import AXES
@@ -34,6 +35,7 @@ class Trial:
     cell_steps: int
     stepping_s: float
     setup_s: float
+    fitted: bool = False  # some medium is only a fit to its material's data
 
     @property
     def cell_um(self) -> float:
@@ -81,5 +83,6 @@ def read_trial(
         cells=cells,
         cell_steps=cells * sum(run["steps_run"] for run in runs),
         stepping_s=sum(run["wall_seconds"] for run in runs),
+        fitted=any(fit.error > 0 for fit in layout_of(results[MAIN_RUN]).fits),
         setup_s=sum(run["setup_seconds"] for run in runs),
     )

@@ -16,6 +16,7 @@ PART_NAMES = {
     "run_time": "the run time",
     "layers": "the absorbing layers",
     "distance": "the distance to the layers",
+    "materials": "the fits to the materials' data (see numerics.material_tolerance)",
     "float32": "float32 rounding",
 }
 

@@ -16,11 +16,12 @@ from yeeflow.convergence.request import DEFAULT_BUDGET_S, Study
 from yeeflow.convergence.study_folder import claim_study, earlier_runs, note_run, run_folder
 from yeeflow.flows.run_flow import run_flow
 from yeeflow.flows.simulation import simulation_flow
+from yeeflow.photonics.layout import holding
 from yeeflow.photonics.metrics.loading import MetricLike
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
 from yeeflow.results.room import machine_memory_bytes
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.spec import Spec
 from yeeflow.tasks import study as stages
 from yeeflow.tasks.active_run import Answer
 from yeeflow.tasks.progress import report
@@ -44,7 +45,7 @@ def _claim(folder: Path, arguments: dict[str, Any]) -> None:
 
 @run_flow("convergence study", _claim)
 def study_flow(
-    spec: Spec | Builder,
+    spec: AnySpec | Builder,
     metric: MetricLike,
     output_dir: str,
     atol: float | None = None,
@@ -86,9 +87,12 @@ def _solve(
     study: Study, knobs: Knobs, folder: Path, device: str, seconds: float
 ) -> dict[str, RunRecord]:
     deadline, records = time.monotonic() + seconds, {}
-    for name, sim in study.metric.runs(study.ladder(knobs).sim).items():
+    layout = study.ladder(knobs).laid_out
+    for name, sim in study.metric.runs_of(layout).items():
         place = run_folder(folder, knobs, name, sim)
-        answer = simulation_flow(sim, str(place), device, deadline_s=deadline - time.monotonic())
+        answer = simulation_flow(
+            holding(layout, sim), str(place), device, deadline_s=deadline - time.monotonic()
+        )
         records[name] = note_run(folder, place, device, answer["flow_run_id"])
     return records
 

@@ -49,6 +49,7 @@ class Description(BaseModel):
     abort_reason: str | None
     geometry: dict[str, str | None]
     has_scene: bool
+    origin_um: list[float] | None = omitted()  # of `grid`, in the coordinates of a Scene
     ports: list[dict[str, Any]] | None = omitted()
     files: list[str] = []
 
@@ -66,7 +67,7 @@ def derived_of(entry: MonitorEntry) -> list[str]:
 
 def describe(result: Result) -> Description:
     spec = result.stored_spec
-    ports = [_port(*pair) for pair in ports_of(spec.sim)] if spec.sim else []
+    ports = [_port(*pair, result.origin_um) for pair in ports_of(spec.sim)] if spec.sim else []
     description = Description(
         output_dir=str(result.folder),
         monitors=[
@@ -84,6 +85,7 @@ def describe(result: Result) -> Description:
             **({"error": spec.error} if spec.error else {}),
         },
         has_scene=spec.sim is not None,
+        origin_um=list(result.origin_um) if result.laid_out else None,
         ports=ports or None,
     )
     fitted(description, "monitors", "ports")
@@ -116,14 +118,14 @@ def _monitor(entry: MonitorEntry, physical: bool) -> MonitorInfo:
     return info
 
 
-def _port(monitor: ProfileMonitor, port: ModePort) -> dict[str, Any]:
+def _port(monitor: ProfileMonitor, port: ModePort, origin_um: tuple[float, ...]) -> dict[str, Any]:
     normal = port_normal(monitor)
     families = {mode.polarization for mode in port.modes}
     return {
         "name": monitor.name,
         "monitor_name": monitor.name,
         "axis": AXES[normal],
-        "position_um": monitor.center_um[normal],
+        "position_um": monitor.center_um[normal] + origin_um[normal],
         "out_direction": port.out_direction,
         "polarization": families.pop() if len(families) == 1 else None,
         "mode_indices": sorted({mode.mode_index for mode in port.modes}),

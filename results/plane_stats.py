@@ -66,7 +66,9 @@ def plane_stats(
 ) -> FieldStats:
     entry, grid = result.entry(monitor), result.contents.grid
     _check_request(entry, field, val, axis, [freq_hz, time_s, pos_um])
-    nodes_um = {AXES[a]: grid.positions_um(a, entry.cells[a], 0.0) for a in (2, 1, 0)}
+    nodes_um = {
+        AXES[a]: grid.positions_um(a, entry.cells[a], 0.0) + result.origin_um[a] for a in (2, 1, 0)
+    }
     flat = [name for name, nodes in nodes_um.items() if len(nodes) == 1]
     axis = axis or (flat[0] if len(flat) == 1 else "z")
     cut = _nearest(nodes_um[axis], pos_um, len(nodes_um[axis]) // 2)
@@ -103,6 +105,7 @@ def plane_stats(
         stats.peak_sample_um = {
             name: float(
                 grid.positions_um(a, entry.cells[a], stagger(field, name))[indices.get(name, cut)]
+                + result.origin_um[a]
             )
             for a, name in enumerate(AXES)
         }

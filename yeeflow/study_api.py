@@ -9,11 +9,11 @@ from yeeflow.convergence.study_folder import read_evidence
 from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import Folder, finish
 from yeeflow.photonics.metrics.loading import MetricLike
-from yeeflow.schemas.spec import Spec
+from yeeflow.photonics.scene.recognition import AnySpec
 
 
 def converge(
-    spec: Spec | Builder,
+    spec: AnySpec | Builder,
     metric: MetricLike,
     atol: float | None = None,
     rtol: float | None = None,

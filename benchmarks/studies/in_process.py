@@ -10,6 +10,7 @@ from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.remeshing import Rung
 from yeeflow.convergence.request import Study
 from yeeflow.convergence.trials import Trial, read_trial
+from yeeflow.photonics.layout import Layout, keep_scene
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.results.folder import MANIFEST_FILE
 from yeeflow.results.write import write_result
@@ -21,15 +22,18 @@ from yeeflow.solver.solve import solve
 CELL_STEPS_PER_TICK = 1e4
 
 
-def solved(sim: Simulation, cache: Path) -> Path:
+def solved(sim: Simulation, cache: Path, layout: Layout | None = None) -> Path:
     folder = cache / digest(sim)[:24]
     if not (folder / MANIFEST_FILE).exists():
         write_result(folder, execution_text(sim), solve(for_execution(sim)))
+    if layout:
+        keep_scene(layout, folder)
     return folder
 
 
 def run_trial(metric: Metric, knobs: Knobs, rung: Rung, cache: Path) -> Trial:
-    folders = {name: solved(sim, cache) for name, sim in metric.runs(rung.sim).items()}
+    runs = metric.runs_of(rung.laid_out)
+    folders = {name: solved(sim, cache, rung.layout) for name, sim in runs.items()}
     trial = read_trial(metric, knobs, folders, rung.shift_um)
     return replace(trial, stepping_s=trial.cell_steps / CELL_STEPS_PER_TICK, setup_s=0.0)
 

@@ -18,6 +18,7 @@ class Knobs:
     layers: int = 0  # thickens the absorbing layers
     distance: int = 0  # moves them outward
     rounding: int = 0  # changes the time step in its sixth digit, so all rounding is new
+    materials: int = 0  # moves a Scene's fitted media by the errors of their fits
 
     def raised(self, knob: str) -> Self:
         return replace(self, **{knob: getattr(self, knob) + 1})
@@ -27,9 +28,10 @@ class Knobs:
 
     @property
     def name(self) -> str:
-        return f"m{self.level:03}-t{self.run_time}-l{self.layers}-d{self.distance}-r{self.rounding}"
+        name = f"m{self.level:03}-t{self.run_time}-l{self.layers}-d{self.distance}-r{self.rounding}"
+        return name + f"-n{self.materials}" * bool(self.materials)
 
     @classmethod
     def from_name(cls, name: str) -> Self | None:
-        found = re.fullmatch(r"m(\d{3})-t(\d)-l(\d)-d(\d)-r(\d)", name)
-        return cls(*map(int, found.groups())) if found else None
+        found = re.fullmatch(r"m(\d{3})-t(\d)-l(\d)-d(\d)-r(\d)(?:-n(\d))?", name)
+        return cls(*map(int, found.groups(0))) if found else None

@@ -17,6 +17,7 @@ from yeeflow.convergence.refinement.moving import (
     move_structure,
 )
 from yeeflow.convergence.refinement.scales import background_wavelength_um, band_hz, crossing_time_s
+from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.canonical import canonical_document
 from yeeflow.schemas.constants import C0, UM
@@ -36,6 +37,11 @@ class Rung:
 
     sim: Simulation
     shift_um: tuple[float, float, float]
+    layout: Layout | None = None  # of a Scene
+
+    @property
+    def laid_out(self) -> Layout:
+        return self.layout or lay_out(self.sim)
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,7 @@ OwnBand = Annotated[Band | None, Field(description="Default: the Scene's band.")
 class Fibre(SceneModel):
     """A Gaussian mode. The angle is that of the outgoing beam, in the port's own medium."""
 
-    diameter: PositiveLength = Field(
-        10.4, description="Mode field diameter, at 1/e of the field. Default: 10.4 um."
-    )
+    diameter: PositiveLength = Field(10.4, description="Mode field diameter. Default: 10.4 um.")
     angle: Tilt = 0.0
     toward: Toward = None
     polarization: WavePolarization = "s"

@@ -13,7 +13,7 @@ from yeeflow.agent_tools.selection import ResultDir
 from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.convergence.evidence import CostToReach, Numbers
 from yeeflow.convergence.report import ConvergenceReport, evidence_for, report_on
-from yeeflow.convergence.request import DEFAULT_BUDGET_S
+from yeeflow.convergence.request import DEFAULT_BUDGET_S, spec_digest
 from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import folder_for, raise_if_failed, wait_for
@@ -24,7 +24,6 @@ from yeeflow.results.result import Result
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.spec import load_simulation
 
 MetricArgument = Annotated[
     DeclaredMetric | dict[str, Any] | str,
@@ -129,4 +128,4 @@ def convergence_report(
     folder = folder_for(result_dir, "") if result_dir else None
     if not (folder and os.path.isfile(folder / EVIDENCE_FILE)):  # noqa: PTH113 (it never raises)
         folder = selection.current(result_dir).folder
-    return report_on(folder, None if spec is None else digest(load_simulation(spec)))
+    return report_on(folder, None if spec is None else spec_digest(spec))

@@ -5,13 +5,13 @@ from yeeflow.convergence.request import checked_study
 from yeeflow.convergence.study_folder import claim_study
 from yeeflow.engine.waiting import Folder, folder_for, start_run
 from yeeflow.photonics.metrics.loading import MetricLike
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.checks.stages import device_issues
 from yeeflow.schemas.issues import YeeflowError, errors_in
-from yeeflow.schemas.spec import Spec
 
 
 def start_study(
-    spec: Spec | Builder,
+    spec: AnySpec | Builder,
     metric: MetricLike,
     atol: float | None,
     rtol: float | None,
