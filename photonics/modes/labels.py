@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import product
 
@@ -29,32 +29,41 @@ def parity_classes(section: Section) -> list[Section]:
     ]
 
 
-def sure_labels(
-    classes: Sequence[Sequence[Mode]], count: int, thickness_axis: int | None
-) -> tuple[dict[str, Mode], bool]:
-    """From the highest `count` modes of each parity, and whether those hold all guided modes."""
-    # A class may hold more guided modes below its last one.
-    unfinished = [found[-1] for found in classes if len(found) == count and is_guided(found[-1])]
-    floor = max((mode.n_eff.real for mode in unfinished), default=0.0) - DEGENERATE
-    modes = [mode for found in classes for mode in found if mode.n_eff.real >= floor]
+def labelled(modes: Iterable[Mode], thickness_axis: int | None) -> dict[str, Mode]:
+    """The guided ones, by falling n_eff."""
     counts: Counter[str] = Counter()
     named = {}
     for mode in sorted(filter(is_guided, modes), key=lambda mode: -round(mode.n_eff.real, 6)):
         family = "TE" if mode.te_fraction(thickness_axis) >= 0.5 else "TM"
         named[f"{family}{counts[family]}"] = mode
         counts[family] += 1
-    return named, not unfinished
+    return named
+
+
+def modes_down_to(section: Section, freq_hz: float, n_eff: float, count: int = 2) -> list[Mode]:
+    """All the guided modes above an n_eff, and some below it."""
+    while True:
+        found = highest_modes(section, freq_hz, count)
+        if count >= MAX_MODES or _floor(found, count) < n_eff:
+            return found
+        count *= 2
 
 
 def named_modes(
     section: Section, freq_hz: float, wanted: Collection[str], thickness_axis: int | None
 ) -> dict[str, Mode]:
     """The guided modes, down to the wanted ones at least, or all if one of those is missing."""
-    sections = parity_classes(section)
     count = max(int(label[2:]) for label in wanted) + 2
     while True:
-        classes = [highest_modes(each, freq_hz, count) for each in sections]
-        named, complete = sure_labels(classes, count, thickness_axis)
-        if complete or named.keys() >= set(wanted) or count >= MAX_MODES:
+        classes = [highest_modes(each, freq_hz, count) for each in parity_classes(section)]
+        floor = max(_floor(found, count) for found in classes)
+        sure = (m for found in classes for m in found if m.n_eff.real >= floor - DEGENERATE)
+        named = labelled(sure, thickness_axis)
+        if not floor or named.keys() >= set(wanted) or count >= MAX_MODES:
             return named
         count *= 2
+
+
+def _floor(found: list[Mode], count: int) -> float:
+    """The n_eff below which there may be more guided modes; 0 if there are none."""
+    return found[-1].n_eff.real if len(found) == count and is_guided(found[-1]) else 0.0

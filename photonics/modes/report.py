@@ -80,6 +80,8 @@ def _interpretation(layout: Layout, found: list[Found]) -> str:
         words.append(
             f"Only modes with the parity of the {' and '.join(mirrored)} mirror are listed."
         )
+    if found[0].mode.section.bend:
+        words.append("Modes that the bend does not hold are left out.")
     if not layout.simulation.subpixel:
         words.append("The spec has subpixel off, so its shapes are staircased.")
     return " ".join(words)

@@ -1,12 +1,13 @@
 """Answers a ModeQuery."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yeeflow.photonics.layout import Layout
 from yeeflow.photonics.modes.bends import bent
 from yeeflow.photonics.modes.cutoff import cutoff_index, is_guided
-from yeeflow.photonics.modes.eigen import highest_modes
-from yeeflow.photonics.modes.labels import parity_classes, sure_labels
+from yeeflow.photonics.modes.eigen import highest_modes, lost
+from yeeflow.photonics.modes.labels import labelled, modes_down_to, parity_classes
 from yeeflow.photonics.modes.mode import Mode
 from yeeflow.photonics.modes.plane import Plane
 from yeeflow.photonics.modes.query import ModeQuery
@@ -21,7 +22,7 @@ from yeeflow.schemas.issues import YeeflowError
 class Found:
     mode: Mode
     guided: bool
-    label: str | None  # such as TE0; None if it is not guided, or its rank is not known
+    label: str | None  # such as TE0; None if it is not guided, or was sought by its n_eff
 
 
 def section_for(layout: Layout, query: ModeQuery) -> Section:
@@ -49,22 +50,30 @@ def find_modes(layout: Layout, query: ModeQuery, count: int) -> list[Found]:
     own = highest_modes(section, plane.freq_hz, count, near)
     if not own or not (near or any(map(is_guided, own))):
         raise unguided(section)
-    labels: dict[int, str] = {}
-    if not near:
-        others = [each for each in parity_classes(section) if each.plane.grid != plane.grid]
-        classes = [own, *(highest_modes(each, plane.freq_hz, count) for each in others)]
-        named, _ = sure_labels(classes, count, thickness_axis(layout, plane.normal))
-        labels = {id(mode): label for label, mode in named.items()}
+    labels = {} if near else _labels(section, own, thickness_axis(layout, plane.normal))
     found = [Found(mode, is_guided(mode), labels.get(id(mode))) for mode in own]
     if not query.bend_radius_um:
         return found
     found = [each for each in found if each.guided or near]
     curved = curved_modes([each.mode for each in found], query)
-    found = [Found(mode, each.guided, each.label) for mode, each in zip(curved, found, strict=True)]
+    pairs = zip(curved, found, strict=True)
+    found = [Found(mode, each.guided, each.label) for mode, each in pairs if mode]
+    if not found:
+        raise lost(own[0])
     return sorted(found, key=lambda each: -each.mode.n_eff.real)
 
 
-def curved_modes(modes: list[Mode], query: ModeQuery) -> list[Mode]:
+def _labels(section: Section, own: list[Mode], thickness: int | None) -> dict[int, str]:
+    """By the id of each guided mode. Modes of the other parities count too."""
+    plane, lowest = section.plane, min(mode.n_eff.real for mode in own if is_guided(mode))
+    modes = list(own)
+    for other in parity_classes(section):
+        if other.plane.grid != plane.grid:
+            modes += modes_down_to(other, plane.freq_hz, lowest)
+    return {id(mode): label for label, mode in labelled(modes, thickness).items()}
+
+
+def curved_modes(modes: list[Mode], query: ModeQuery) -> Sequence[Mode | None]:
     if not query.bend_radius_um:
         return modes
     across = modes[0].section.plane.across

@@ -74,7 +74,7 @@ def _entries(names: list[str], s: Complexes, middle: int) -> list[dict[str, Any]
 def _interpretation(network: Network, failed_laws: list[str]) -> str:
     words = [
         "These values come from one mesh, with no error bar: run_convergence with an s_parameter "
-        "metric gives that. Phases here follow exp(-iωt), and those in the Touchstone file exp(+jωt)."
+        "metric gives that. Phases follow exp(-iωt) here, and exp(+jωt) in the Touchstone file."
     ]
     if not network.known.all():
         words.append(

@@ -63,9 +63,7 @@ def channels_of(layout: Layout) -> list[Channel]:
         if set(home.modes) != set(port.modes):
             problem = f"lists other modes than its mirror image {home.name!r}"
             raise invalid(port, problem, "Give both the same modes.")
-        monitor = home.name
-        if layout.scene is not None or home not in layout.ports:
-            monitor = f"port{ports.index(home) + 1}_{re.sub('[^A-Za-z0-9_-]', '_', home.name)[:60]}"
+        monitor = f"port{ports.index(home) + 1}_{re.sub('[^A-Za-z0-9_-]', '_', home.name)[:60]}"
         channels += [
             Channel(port, mode, home, flips, monitor, sim, layout.freqs_hz) for mode in port.modes
         ]

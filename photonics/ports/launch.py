@@ -12,6 +12,7 @@ from yeeflow.photonics.ports.wave import VOLTS, Wave
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.wire import GaussianPulse, ModeSource, ProfileMonitor, Simulation
+from yeeflow.schemas.wire.port_rules import ports_of
 
 Mirrors = tuple[int, int, int]
 MAX_PROFILE_VALUES = 5_000_000  # which keeps sim.json within its size limit
@@ -26,7 +27,7 @@ def excite(layout: Layout, port: str, mode: str) -> Simulation:
     channels = channels_of(layout)
     driven = find_channels(channels, f"{port}:{mode}", "ports")[0]
     sim = driving(layout, channels, driven, mirrors_for(driven, layout.simulation.symmetry))
-    others = layout.simulation.sources if layout.scene is not None else ()
+    others = () if ports_of(layout.simulation) else layout.simulation.sources
     return sim.model_copy(update={"sources": sim.sources + others})
 
 
@@ -41,7 +42,8 @@ def driving(
     """The driven mode is the only source."""
     sim, freqs_hz = layout.simulation, layout.freqs_hz
     ports = {channel.monitor: _monitor(channel) for channel in channels if not channel.flips}
-    kept = [monitor for monitor in sim.monitors if monitor.name not in ports]
+    replaced = {*ports, *(monitor.name for monitor, _ in ports_of(sim))}
+    kept = [monitor for monitor in sim.monitors if monitor.name not in replaced]
     middle_hz = (freqs_hz[0] + freqs_hz[-1]) / 2
     width_hz = max((freqs_hz[-1] - freqs_hz[0]) / 2, 0.1 * middle_hz)
     pulse = layout.pulse or GaussianPulse(freq0_hz=middle_hz, fwidth_hz=width_hz)

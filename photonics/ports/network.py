@@ -83,7 +83,9 @@ class Network:
             if mirrors_for(channel, mirrors) == mirrors:
                 sign = channel.wave.sign_under(reflection(channel.flips))
                 sign *= math.prod(mirrors[a] for a in channel.flips)
-                waves[..., j] = sign * channel.wave.amplitudes(result, channel.monitor)
+                # A Simulation that was run as it came has its own mode_port monitors.
+                monitor = channel.monitor if channel.monitor in result else channel.home.name
+                waves[..., j] = sign * channel.wave.amplitudes(result, monitor)
         sizes = np.abs(waves[0])
         own = sizes[:, self.names.index(drive.channel.name)]
         if mirrors != drive.mirrors or not (own > 0.5 * sizes.max(axis=1)).all() or not own.all():

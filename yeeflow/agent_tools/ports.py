@@ -27,7 +27,7 @@ class Entry(BaseModel):
 
 
 class SMatrixAnswer(RunAnswer):
-    """`ports` are the rows of the file, `entries` its strongest paths, `driven` the known columns."""
+    """`ports` are the rows of the file, `driven` its known columns, `entries` the strongest."""
 
     touchstone_path: str | None = None
     ports: list[str] | None = None
