@@ -79,6 +79,8 @@ def find(trials: Sequence[Trial], metric: Metric, settings: Knobs) -> Finding:
             parts["float32"] = growth * error + FLOAT32_FLOOR * np.abs(finest)
         else:
             parts[knob] = error
+    if (last := rungs[-1].measurement) and last.sampling_error:
+        parts["sampling"] = np.array(last.sampling_error)
 
     staircased = has_curved_metal(rungs[0].sim)
     if staircased and len(rungs) < CURVED_METAL_RUNGS:

@@ -17,6 +17,7 @@ PART_NAMES = {
     "layers": "the absorbing layers",
     "distance": "the distance to the layers",
     "materials": "the fits to the materials' data (see numerics.material_tolerance)",
+    "sampling": "too few frequencies or directions",
     "float32": "float32 rounding",
 }
 

@@ -24,6 +24,7 @@ class Mode:
     decay_per_s: float
     amplitude: float
     strength: float  # root mean square over the trace, as a share of the trace's own
+    error_hz: float = 0.0  # how far its pole moves when another part of the trace is inverted
 
     @property
     def q(self) -> float:

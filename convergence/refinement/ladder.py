@@ -49,6 +49,7 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
     if errors := errors_of(spec):
         raise rejection(errors)
     metric.check(spec)
+    spec = metric.prepare(spec)
     grid = Grid.of(spec)
     if all(axis.n == 1 for axis in grid.axes):
         message = "Every axis has one cell, so there is no mesh to refine."

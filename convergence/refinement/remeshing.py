@@ -65,7 +65,15 @@ class Remesher:
         document |= self._mesh({i: subdivided_um(nodes, parts) for i, nodes in base.items()})
         document["run"] = self._run(knobs)
 
-        empty = construct(document | {"structures": [], "sources": [], "monitors": []})
+        empty = construct(
+            document
+            | {
+                "run": {"n_steps": 1, "courant": document["run"]["courant"]},
+                "structures": [],
+                "sources": [],
+                "monitors": [],
+            }
+        )
         old, new = Grid.of(self.sim), Grid.of(empty)
         x, y, z = (
             Move(old.axes[a], new.axes[a], -float(base[a][0]) if a in base else 0.0)
@@ -127,7 +135,12 @@ class Remesher:
         run = self.sim.run
         assert run.run_time_s is not None
         time_s = max(run.run_time_s, crossing_time_s(self.sim)) * 2**knobs.run_time
-        written = {"run_time_s": time_s, "courant": run.courant * (1 - 3e-6 * knobs.rounding)}
+        written: Document = {
+            "run_time_s": time_s,
+            "courant": run.courant * (1 - 3e-6 * knobs.rounding),
+        }
+        if run.settle:
+            written["settle"] = run.settle.tightened(knobs.run_time).model_dump()
         if not (run.shutoff or self.stops_early):
             return written | {"shutoff": 0.0}
         tighter = 10.0 ** min(knobs.run_time, 2)  # any tighter is below float32 rounding

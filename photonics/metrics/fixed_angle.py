@@ -1,4 +1,4 @@
-"""A Bloch run fixes k, so its angle varies with frequency. One run per frequency fixes the angle."""
+"""A Bloch run fixes k, so its angle varies with frequency. A run per frequency fixes the angle."""
 
 from __future__ import annotations
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, find_monitor
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor
+from yeeflow.photonics.metrics.spectrum import SpectrumMetric
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
-from yeeflow.schemas.wire.base import Float, Positive
+from yeeflow.schemas.wire.base import Float
 from yeeflow.schemas.wire.monitors import PowerMonitor
 
 if TYPE_CHECKING:
     from yeeflow.results.result import Result
 
 BACKGROUND_RUN = "background"
-FREQUENCY_MATCH = 1e-3  # relative: lets 193.4 THz stand for 193.414 THz
 _UNITS = {"none": "W", "incident": "1", "intensity": "um^2", "background": "1"}
 # normalize -> the Result's variable, and the sources that define it
 _DIVISORS = {
@@ -28,7 +28,7 @@ _DIVISORS = {
 }
 
 
-class FluxMetric(Metric):
+class FluxMetric(SpectrumMetric):
     """Σ weight × flux over monitors. Flux counts toward +axis, so a reflection has weight -1."""
 
     kind: Literal["flux"] = "flux"
@@ -38,20 +38,13 @@ class FluxMetric(Metric):
         description="none: watts. incident: a fraction of the launched power. intensity: a "
         "cross-section in µm². background: the ratio to the same run without structures.",
     )
-    freq_hz: Positive | None = Field(default=None, description="Picks one monitor frequency.")
 
     @property
     def label(self) -> str:
         signed = " ".join(f"{weight:+g}·{name}" for name, weight in self.terms.items())
         total = signed.replace("+1·", "+").replace("-1·", "-").removeprefix("+")
         per = "" if self.normalize == "none" else f" / {self.normalize}"
-        return f"flux({total}){per}" + (
-            f" at {self.freq_hz / 1e12:.6g} THz" if self.freq_hz else ""
-        )
-
-    @property
-    def spectral(self) -> bool:
-        return True
+        return self.at_frequency(f"flux({total}){per}")
 
     @property
     def follows_source_strength(self) -> bool:
@@ -62,21 +55,25 @@ class FluxMetric(Metric):
         return self.normalize in ("none", "intensity")
 
     def check(self, sim: Simulation) -> None:
-        self._frequencies(sim)
+        self.frequencies(sim)
         if self.normalize in _DIVISORS:
             kinds = _DIVISORS[self.normalize][1]
             if not any(source.type in kinds and source.amplitude for source in sim.sources):
                 raise self._no_divisor(f"the spec has no {' or '.join(kinds)} source")
 
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
+    def frequencies(self, sim: Simulation) -> list[float]:
+        monitors = [find_monitor(sim, name, PowerMonitor, "metric.terms") for name in self.terms]
+        return self.shared_frequencies(monitors, "metric.terms")
+
+    def plain_runs(self, sim: Simulation) -> dict[str, Simulation]:
         if self.normalize != "background":
             return {MAIN_RUN: sim}
         return {MAIN_RUN: sim, BACKGROUND_RUN: sim.model_copy(update={"structures": ()})}
 
-    def reduce(self, results: Mapping[str, Result]) -> Measurement:
+    def plain_reduce(self, results: Mapping[str, Result]) -> Measurement:
         main = results[MAIN_RUN]
         self.check(main.simulation)
-        freqs_hz = self._frequencies(main.simulation)
+        freqs_hz = self.frequencies(main.simulation)
         total = self._terms(main, freqs_hz).sum(axis=0)
         if self.normalize == "background":
             terms = self._terms(results[BACKGROUND_RUN], freqs_hz)
@@ -92,31 +89,11 @@ class FluxMetric(Metric):
             if divisor is None or not (np.abs(divisor) > 0).all():
                 raise self._no_divisor(f"the result has no {variable} spectrum above zero")
             total = total / np.abs(divisor)
-        scalar, unit = self.freq_hz is not None, _UNITS[self.normalize]
-        return Measurement(tuple(total.tolist()), scalar, unit, tuple(freqs_hz))
+        return self.measured(total, _UNITS[self.normalize], freqs_hz)
 
     def _terms(self, result: Result, freqs_hz: list[float]) -> Floats:
         spectra = np.array([_spectrum(result, name, "flux", freqs_hz) for name in self.terms])
         return np.asarray(spectra * np.array([*self.terms.values()])[:, None])
-
-    def _frequencies(self, sim: Simulation) -> list[float]:
-        lists = [
-            set(find_monitor(sim, name, PowerMonitor, "metric.terms").freqs_hz)
-            for name in self.terms
-        ]
-        shared = sorted(set.intersection(*lists))
-        if not shared or (self.freq_hz is None and any(len(own) > len(shared) for own in lists)):
-            message = f"The monitors {list(self.terms)} record different frequencies."
-            fix = "Give them the same freqs_hz."
-            raise YeeflowError("metric-unsupported", message, fix, path="metric.terms")
-        if (wanted := self.freq_hz) is None:
-            return shared
-        nearest = min(shared, key=lambda freq: abs(freq - wanted))
-        if abs(nearest - wanted) > FREQUENCY_MATCH * wanted:
-            message = f"metric.freq_hz is {wanted:.6g}, which the monitors do not record."
-            fix = f"Add it to their freqs_hz, or use the nearest, {nearest:.9g}."
-            raise YeeflowError("metric-unsupported", message, fix, path="metric.freq_hz")
-        return [nearest]
 
     def _no_divisor(self, reason: str) -> YeeflowError:
         message = f"metric.normalize is {self.normalize!r}, but {reason}."

@@ -7,16 +7,47 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 
 from yeeflow.photonics.layout import Layout, lay_out
+from yeeflow.photonics.metrics.absorption import AbsorptionMetric
+from yeeflow.photonics.metrics.arithmetic import DecibelMetric, RatioMetric, SumMetric
+from yeeflow.photonics.metrics.bands import BandsMetric
 from yeeflow.photonics.metrics.base import Metric
+from yeeflow.photonics.metrics.cross_section import CrossSectionMetric
+from yeeflow.photonics.metrics.diffraction import DiffractionMetric
+from yeeflow.photonics.metrics.emission import EmissionMetric
+from yeeflow.photonics.metrics.far_field import FarFieldMetric
+from yeeflow.photonics.metrics.features import OverBandMetric, PeakMetric
+from yeeflow.photonics.metrics.field import FieldMetric
 from yeeflow.photonics.metrics.flux import FluxMetric
 from yeeflow.photonics.metrics.function import FunctionMetric
+from yeeflow.photonics.metrics.mode_volume import ModeVolumeMetric
 from yeeflow.photonics.metrics.resonance import ResonanceMetric
+from yeeflow.photonics.metrics.resonances import ResonancesMetric
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.spec import parse
 from yeeflow.schemas.wire import Simulation
 
-DeclaredMetric = Annotated[FluxMetric | ResonanceMetric, Field(discriminator="kind")]
+DeclaredMetric = Annotated[
+    FluxMetric
+    | ResonanceMetric
+    | ResonancesMetric
+    | ModeVolumeMetric
+    | BandsMetric
+    | DiffractionMetric
+    | FarFieldMetric
+    | CrossSectionMetric
+    | AbsorptionMetric
+    | EmissionMetric
+    | FieldMetric
+    | DecibelMetric
+    | RatioMetric
+    | SumMetric
+    | OverBandMetric
+    | PeakMetric,
+    Field(discriminator="kind"),
+]
+for derived in (DecibelMetric, RatioMetric, SumMetric, OverBandMetric, PeakMetric):
+    derived.model_rebuild()  # their parts are of any kind, which only this module can name
 MetricLike = Metric | Mapping[str, Any] | str | Callable[[Any], Any]
 
 
@@ -34,7 +65,8 @@ def load_metric(metric: MetricLike) -> Metric:
         raise YeeflowError("metric-invalid", message, path="metric") from None
     except ValidationError as error:
         first = error.errors()[0]
-        path = ".".join(["metric", *map(str, first["loc"][1:] or ["kind"])])[:200]
+        path = ".".join(["metric", *map(str, first["loc"][1:])])[:200]
+        path += ".kind" * first["type"].startswith("union_tag")
         message = f"{path}: {first['msg'][:300]}."
         raise YeeflowError("metric-invalid", message, path=path) from None
 

@@ -4,14 +4,10 @@ import math
 from collections.abc import Sequence
 
 from yeeflow.results.harmonic_inversion import Mode
+from yeeflow.results.ring_down import preference
 
 MAX_UNLIKENESS = 16  # four standard deviations
 LOSSLESS_Q = 1e4  # above this, Q depends on the mesh too much to identify a mode
-
-
-def preference(mode: Mode, frequency_hz: float, near_hz: float) -> float:
-    """Strength decides among modes within about 1% of `near_hz`, and nearness beyond that."""
-    return mode.strength / (1 + ((frequency_hz / near_hz - 1) / 0.01) ** 2) ** 2
 
 
 def most_alike(mode: Mode, others: Sequence[Mode], expected_hz: float, slack: float) -> Mode | None:

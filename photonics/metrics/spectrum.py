@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
+from yeeflow.photonics.layout import Layout, runnable
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, unsupported
 from yeeflow.photonics.metrics.fixed_angle import angle_runs, is_oblique, results_by_angle
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor, Simulation
 from yeeflow.schemas.wire.base import Positive
-from yeeflow.schemas.wire.monitors import Frequencies
+from yeeflow.schemas.wire.monitors import Frequencies, Monitor
 
 if TYPE_CHECKING:
-    from yeeflow.photonics.layout import Layout
     from yeeflow.results.result import Result
 
 FREQUENCY_MATCH = 1e-3  # relative: lets 193.4 THz stand for 193.414 THz
@@ -51,6 +51,12 @@ class SpectrumMetric(Metric):
 
     def in_scene(self, layout: Layout) -> Self:
         return self.model_copy(update={"angle": self.angle or "fixed"})
+
+    def check_layout(self, layout: Layout) -> None:
+        (self.in_scene(layout) if layout.scene else self).check(runnable(layout))
+
+    def runs_of(self, layout: Layout) -> dict[str, Simulation]:
+        return (self.in_scene(layout) if layout.scene else self).runs(runnable(layout))
 
     def runs(self, sim: Simulation) -> dict[str, Simulation]:
         runs = self.plain_runs(sim)
@@ -142,9 +148,9 @@ class EquippingMetric(SpectrumMetric):
         ]
 
 
-def with_monitors(sim: Simulation, monitors: Iterable[object]) -> Simulation:
+def with_monitors(sim: Simulation, monitors: Iterable[Monitor]) -> Simulation:
     """Each takes the place of any monitor of its name."""
-    by_name = {getattr(m, "name"): m for m in (*sim.monitors, *monitors)}  # noqa: B009
+    by_name = {m.name: m for m in (*sim.monitors, *monitors)}
     return sim.model_copy(update={"monitors": tuple(by_name.values())})
 
 

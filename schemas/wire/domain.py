@@ -8,9 +8,11 @@ from pydantic import Field, model_validator
 from yeeflow.schemas.limits import MAX_GRADED_CELLS
 from yeeflow.schemas.wire.base import (
     Array,
+    Component,
     Count,
     Float,
     Positive,
+    Text,
     WireModel,
     ascending,
     require,
@@ -62,6 +64,23 @@ class GradedMesh(WireModel):
         return self
 
 
+class ResonanceStop(WireModel):
+    """Ends the run once the mode near near_hz in a probe's ring-down has a steady frequency and,
+    if q_rtol is given, a steady Q. Frequency monitors must have settled too.
+    """
+
+    monitor: Text
+    field: Component
+    near_hz: Positive
+    frequency_rtol: Positive = 1e-6
+    q_rtol: Positive | None = None
+
+    def tightened(self, steps: int) -> Self:
+        """With tolerances a fifth as wide for each step."""
+        own = {"frequency_rtol": self.frequency_rtol, "q_rtol": self.q_rtol}
+        return self.model_copy(update={key: x and x / 5**steps for key, x in own.items()})
+
+
 class RunSpec(WireModel):
     """Give exactly one of run_time_s and n_steps, as a cap. The run stops sooner once the field
     energy is below shutoff × its peak and the spectra have settled to dft_shutoff (1e-4 when
@@ -73,6 +92,7 @@ class RunSpec(WireModel):
     courant: Annotated[Float, Field(gt=0, le=0.9999)] = 0.99
     shutoff: Fraction = 1e-5
     dft_shutoff: Fraction | None = None
+    settle: ResonanceStop | None = None
 
     @model_validator(mode="after")
     def _check_stop_rules(self) -> Self:

@@ -26,12 +26,22 @@ def check_root_rules(sim: Simulation) -> None:
             _check_boundary(axis)
         _check_sources(sim, grid)
         _check_monitors(sim, grid)
+        _check_settle(sim)
         check_ports(sim, grid)
     except ArithmeticError:
         raise ValueError(
             "a size, position, spacing or run time is too large or too small to count cells and "
             "steps with; lengths are in µm and times in seconds"
         ) from None
+
+
+def _check_settle(sim: Simulation) -> None:
+    if rule := sim.run.settle:
+        probes = {m.name: m.fields for m in sim.monitors if m.type == "field_time"}
+        require(
+            rule.field in probes.get(rule.monitor, ()),
+            f"run.settle needs a field_time monitor {rule.monitor[:80]!r} with {rule.field}",
+        )
 
 
 def fitting_parity(polarization: str, axis: Axis) -> int:

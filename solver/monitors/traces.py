@@ -43,6 +43,12 @@ class Probe:
         self._steps.append(steps[due])
         self._values.append(values[due])
 
+    def trace(self, field: str) -> tuple[Ints, Floats]:
+        """The evenly spaced steps so far, and one field's values in stored units."""
+        steps, values = np.concatenate(self._steps), np.concatenate(self._values)
+        even = steps % self.monitor.interval_steps == 0
+        return steps[even], values[even, self.monitor.fields.index(field)]
+
     def finish(self, stepper: Stepper) -> TimeData:
         steps, values = np.concatenate(self._steps), np.concatenate(self._values)
         kept = (steps % self.monitor.interval_steps == 0) | (steps == steps[-1])

@@ -1,5 +1,6 @@
 """Tools that turn results into numbers, and numbers into evidence."""
 
+import math
 import os
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,15 +15,13 @@ from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.convergence.evidence import CostToReach, Numbers
 from yeeflow.convergence.report import ConvergenceReport, evidence_for, report_on
 from yeeflow.convergence.request import DEFAULT_BUDGET_S, spec_digest
-from yeeflow.engine.simulation import start_simulation
+from yeeflow.engine.measuring import results_for
 from yeeflow.engine.study import start_study
-from yeeflow.engine.waiting import folder_for, raise_if_failed, wait_for
-from yeeflow.photonics.metrics.base import MAIN_RUN
+from yeeflow.engine.waiting import folder_for
 from yeeflow.photonics.metrics.loading import DeclaredMetric, load_metric
 from yeeflow.results.folder import EVIDENCE_FILE
-from yeeflow.results.result import Result
-from yeeflow.results.user_folder import user_folder
-from yeeflow.schemas.canonical import digest
+from yeeflow.results.user_folder import publish_text, user_folder
+from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.issues import YeeflowError
 
 MetricArgument = Annotated[
@@ -31,15 +30,29 @@ MetricArgument = Annotated[
 ]
 
 
-class Measured(BaseModel):
-    """For a spectrum, `value` runs along `freqs_hz`."""
+MAX_INLINE_VALUES = 2000
 
-    value: Numbers
+
+class RingingMode(BaseModel):
+    """`q` is None for a mode that does not decay. `error_hz` is the inversion's, not the mesh's."""
+
+    frequency_hz: float
+    q: float | None
+    amplitude: float
+    error_hz: float | None
+
+
+class Measured(BaseModel):
+    """For a spectrum, `value` runs along `freqs_hz`. A longer list is None, and in `files`."""
+
+    value: Numbers | None
     unit: str | None
     freqs_hz: list[float] | None
     metric_name: str
     has_evidence: bool
     interpretation: str
+    modes: list[RingingMode] | None = None
+    files: list[str] | None = None
 
 
 class StudyAnswer(RunAnswer):
@@ -67,26 +80,33 @@ def measure(
 ) -> Measured:
     """A number or a spectrum from one result, with no error bar: run_convergence gives that.
 
-    normalize "background" first solves the same spec without its structures, on `device`.
+    Other runs that the metric needs, such as a background or a Scene with more monitors, are
+    solved first, on `device`.
     """
     wanted, result = load_metric(metric), selection.current(result_dir)
     if result.contents.run.aborted:
         raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
-    wanted.check(result.simulation)
-    results = {MAIN_RUN: result}
-    for name, sim in wanted.runs(result.simulation).items():
-        if name != MAIN_RUN:
-            folder = user_folder("references", digest(sim)[:24])
-            record = wait_for(start_simulation(sim, folder, device, True), wait_s)
-            raise_if_failed(record)
-            if record.status != "completed":
-                message = f"The {name} run {record.run_id} is {record.status}."
-                raise YeeflowError("out-of-time", message, "Call measure again to wait for it.")
-            results[name] = Result(folder)
-    measured = wanted.finite(wanted.reduce(results))
+    measured = wanted.finite(wanted.reduce(results_for(wanted, result, device, wait_s)))
     has_evidence, words = evidence_for(result, wanted)
+    files = None
+    if len(measured.values) > MAX_INLINE_VALUES and not measured.freqs_hz:
+        text = "".join(f"{value!r}\n" for value in measured.values)
+        path = user_folder("measured") / f"{text_digest(text)[:24]}.txt"
+        publish_text(path, text)
+        files = [str(path)]
+    modes = [
+        RingingMode(
+            frequency_hz=mode.frequency_hz,
+            q=mode.q if math.isfinite(mode.q) else None,
+            amplitude=mode.amplitude,
+            error_hz=mode.error_hz if math.isfinite(mode.error_hz) else None,
+        )
+        for mode in measured.modes
+    ]
     return Measured(
-        value=measured.value,
+        modes=modes or None,
+        files=files,
+        value=None if files else measured.value,
         unit=measured.unit,
         freqs_hz=list(measured.freqs_hz) if measured.freqs_hz else None,
         metric_name=wanted.label,

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from yeeflow.raster.rasterise import rasterise
 from yeeflow.photonics.metrics.fields.regions import Cells
+from yeeflow.raster.rasterise import rasterise
 from yeeflow.schemas.arrays import Bools, Complexes, Ints
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import Grid

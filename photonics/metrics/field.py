@@ -1,0 +1,142 @@
+"""The `field` metric: the steady-state field at a point, or its peak or mean in a region."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, unsupported
+from yeeflow.photonics.metrics.fields import regions
+from yeeflow.photonics.metrics.fields.incidence import Incidence
+from yeeflow.photonics.metrics.spectrum import SpectrumMetric, with_monitors
+from yeeflow.results.labels import stagger, unit_of
+from yeeflow.schemas.arrays import Complexes, Floats
+from yeeflow.schemas.constants import ETA0
+from yeeflow.schemas.grid import COMPONENTS, Grid
+from yeeflow.schemas.wire import ProfileMonitor, Simulation, TimeMonitor
+from yeeflow.schemas.wire.base import Component
+from yeeflow.solver.monitors.sampling import Sampling
+
+if TYPE_CHECKING:
+    from yeeflow.results.result import Result
+
+
+class FieldMetric(SpectrumMetric):
+    """A component, or the whole vector, that a field_dft monitor records."""
+
+    kind: Literal["field"] = "field"
+    monitor: str
+    field: Component | Literal["E", "H"] = "E"
+    quantity: Literal["abs", "intensity", "real", "imag", "phase"] = Field(
+        default="abs", description="intensity is abs². The last three need a point and a component."
+    )
+    over: Literal["max", "mean"] = Field(default="max", description="The monitor's region.")
+    normalize: Literal["none", "incident"] = Field(
+        default="none", description="incident: against the plane wave, so an enhancement."
+    )
+
+    @property
+    def label(self) -> str:
+        per = "" if self.normalize == "none" else " / incident"
+        return self.at_frequency(f"{self.quantity}({self.field}) on {self.monitor}{per}")
+
+    @property
+    def follows_source_strength(self) -> bool:
+        return self.normalize == "none" and self.quantity != "phase"
+
+    @property
+    def _signed(self) -> bool:
+        return self.quantity in ("real", "imag", "phase")
+
+    def check(self, sim: Simulation) -> None:
+        monitor, grid = self._monitor(sim), Grid.of(sim)
+        self.frequencies(sim)
+        if missing := sorted(set(self._components(sim)) - set(monitor.fields)):
+            message = f"The monitor {monitor.name!r} records {list(monitor.fields)}."
+            raise unsupported(message, f"Add {', '.join(missing)} to its fields.", "metric.field")
+        if self._signed and (len(self.field) == 1 or not _is_point(monitor, grid)):
+            message = f"metric.quantity is {self.quantity!r}, which needs a component at a point."
+            fix = 'Use "abs", or a monitor of size 0 and a field such as "Ez".'
+            raise unsupported(message, fix, "metric.quantity")
+        if self.normalize == "incident":
+            Incidence.of(sim, grid)
+
+    def frequencies(self, sim: Simulation) -> list[float]:
+        return self.shared_frequencies([self._monitor(sim)], "metric.monitor")
+
+    def prepare(self, sim: Simulation) -> Simulation:
+        """A field_dft point snaps to another place on each mesh, but a probe is interpolated."""
+        monitor = self._monitor(sim)
+        if monitor.apodization or not _is_point(monitor, Grid.of(sim)):
+            return sim
+        probe = TimeMonitor(name=self._probe, center_um=monitor.center_um, fields=monitor.fields)
+        return with_monitors(sim, [probe])
+
+    def plain_reduce(self, results: Mapping[str, Result]) -> Measurement:
+        result = results[MAIN_RUN]
+        self.check(sim := result.simulation)
+        grid, freqs_hz, names = Grid.of(sim), self.frequencies(sim), self._components(sim)
+        scale, unit = 1.0, unit_of(self.field)
+        if self.normalize == "incident":
+            incidence = Incidence.of(sim, grid)
+            scale, unit = float(np.linalg.norm([*incidence.amplitudes.values()])), "1"
+            scale *= incidence.permittivity**0.5 / ETA0 if self.field[0] == "H" else 1
+        values = []
+        for freq_hz in freqs_hz:
+            phasors = {name: self._phasors(result, grid, name, freq_hz) / scale for name in names}
+            if self._signed:
+                value = phasors[self.field].item()
+                parts = {"real": value.real, "imag": value.imag, "phase": np.angle(value)}
+                values.append(parts[self.quantity])
+            else:
+                values.append(self._over_region(phasors, sim, grid))
+        squared = unit if unit == "1" else f"({unit})^2"
+        return self.measured(
+            values, {"intensity": squared, "phase": "rad"}.get(self.quantity, unit), freqs_hz
+        )
+
+    def _over_region(self, phasors: dict[str, Complexes], sim: Simulation, grid: Grid) -> float:
+        squares: list[Floats] = [
+            regions.at_centres(np.abs(values) ** 2, name, grid) for name, values in phasors.items()
+        ]
+        values = np.sum(squares, axis=0) ** (0.5 if self.quantity == "abs" else 1)
+        if self.over == "max":
+            return float(values.max())
+        cells = regions.cells_of(self._monitor(sim), grid)
+        x, y, z = (
+            a.widths_um[c][:n] for a, c, n in zip(grid.axes, cells, values.shape, strict=True)
+        )
+        return float(np.average(values, weights=np.einsum("i,j,k->ijk", x, y, z)))
+
+    def _phasors(self, result: Result, grid: Grid, name: str, freq_hz: float) -> Complexes:
+        """[x, y, z]"""
+        if self._probe not in result:
+            row = result.entry(self.monitor).freqs_hz.index(freq_hz)
+            return result.read(self.monitor, name, (slice(row, row + 1),))[0].T.astype(complex)
+        trace = np.append(0, result.read(self._probe, name)) + 0j
+        sampling = Sampling(result.simulation, grid)
+        # Of complex fields a probe holds the real part, which has half of each phasor.
+        phasor = sampling.normalised(trace, stagger(name, "t"), np.array([freq_hz]))
+        return (1 + sampling.complex) * phasor.reshape(1, 1, 1)
+
+    @property
+    def _probe(self) -> str:
+        return f"{self.monitor}.point"
+
+    def _monitor(self, sim: Simulation) -> ProfileMonitor:
+        return find_monitor(sim, self.monitor, ProfileMonitor, "metric.monitor")
+
+    def _components(self, sim: Simulation) -> list[str]:
+        if len(self.field) > 1:
+            return [self.field]
+        live = regions.live_components(sim, Grid.of(sim))
+        return [name for name in COMPONENTS if name[0] == self.field and name in live]
+
+
+def _is_point(monitor: ProfileMonitor, grid: Grid) -> bool:
+    return not any(
+        size and axis.n > 1 for size, axis in zip(monitor.size_um, grid.axes, strict=True)
+    )
