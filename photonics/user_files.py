@@ -1,10 +1,11 @@
-"""Reading the files that users name, within a limit on their size."""
+"""Reading and writing the files that users name."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import YeeflowError
 
 FilePath = str | os.PathLike[str]
@@ -12,6 +13,7 @@ FilePath = str | os.PathLike[str]
 
 def existing_file(path: FilePath, code: str, max_bytes: int) -> Path:
     """Raises YeeflowError `code` unless this is a plain file that can be read."""
+    require_allowed(path)
     try:
         file = Path(path).expanduser().absolute()
         if not file.is_file():  # reading a pipe or a device might never end
@@ -44,3 +46,18 @@ def blamed_on(path_in_spec: str | None) -> Iterator[None]:
     except YeeflowError as error:
         found = error.issue
         raise YeeflowError(found.id, found.message, found.fix, path=path_in_spec) from None
+
+
+def write_new(path: FilePath, text: str) -> Path:
+    """Never replaces a file, unless with the same text."""
+    require_allowed(path)
+    try:
+        file, data = Path(path).expanduser().absolute(), text.encode()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if not (file.is_file() and file.stat().st_size == len(data) and file.read_bytes() == data):
+            with file.open("xb") as stream:
+                stream.write(data)
+        return file
+    except (OSError, RuntimeError, ValueError) as error:
+        message = f"Cannot write {str(path)[:500]}: {str(error)[:200]}. Nothing was changed."
+        raise YeeflowError("invalid-argument", message, "Name a new file.") from None

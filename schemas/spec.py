@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from yeeflow.schemas import limits
+from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import abridged, issue, rejection
 from yeeflow.schemas.json_text import check_limit, parse_object
 from yeeflow.schemas.model_errors import issues_of
@@ -59,6 +60,7 @@ def is_path(text: str) -> bool:
 
 
 def _read(path: Path) -> bytes:
+    require_allowed(path)
     try:
         path = path.expanduser()
         if path.is_file():  # reading a pipe or a device might never end

@@ -55,7 +55,14 @@ print(*sorted({"prefect", "taichi", "xarray", "scipy", "matplotlib"} & set(sys.m
 def test_tools_are_described_and_annotated():
     tools = in_session(lambda client: client.list_tools()).tools
     writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert writing == {"run_simulation", "run_convergence", "run_smatrix", "cancel_run"}
+    assert writing == {
+        "run_simulation",
+        "run_convergence",
+        "run_smatrix",
+        "cancel_run",
+        "export_result",
+        "import_gds",
+    }
     for tool in tools:
         assert tool.description and tool.output_schema["type"] == "object"
         assert all("description" in each for each in tool.input_schema["properties"].values())

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.evidence import convergence_report as convergence_report
     from yeeflow.agent_tools.evidence import measure as measure
     from yeeflow.agent_tools.evidence import run_convergence as run_convergence
+    from yeeflow.agent_tools.export import export_result as export_result
     from yeeflow.agent_tools.installation import capabilities as capabilities
+    from yeeflow.agent_tools.layouts import import_gds as import_gds
+    from yeeflow.agent_tools.materials import find_material as find_material
+    from yeeflow.agent_tools.materials import fit_material as fit_material
     from yeeflow.agent_tools.ports import run_smatrix as run_smatrix
     from yeeflow.agent_tools.ports import solve_modes as solve_modes
     from yeeflow.agent_tools.results import describe_result as describe_result
@@ -27,6 +31,8 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.specs import estimate as estimate
     from yeeflow.agent_tools.specs import get_schema as get_schema
     from yeeflow.agent_tools.specs import validate_spec as validate_spec
+    from yeeflow.agent_tools.touchstone import check_touchstone as check_touchstone
+    from yeeflow.agent_tools.touchstone import self_test as self_test
 
 
 class Tool(NamedTuple):
@@ -57,8 +63,14 @@ TOOLS = {
         Tool("measure", "Evidence", "evidence"),
         Tool("run_convergence", "Evidence", "evidence", read_only=False),
         Tool("convergence_report", "Evidence", "evidence"),
+        Tool("find_material", "Scenes", "materials"),
+        Tool("fit_material", "Scenes", "materials"),
+        Tool("import_gds", "Scenes", "layouts", read_only=False),
         Tool("solve_modes", "Photonics", "ports"),
         Tool("run_smatrix", "Photonics", "ports", read_only=False),
+        Tool("check_touchstone", "Photonics", "touchstone"),
+        Tool("self_test", "Photonics", "touchstone"),
+        Tool("export_result", "Output", "export", read_only=False),
     )
 }
 

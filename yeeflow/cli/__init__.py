@@ -16,6 +16,8 @@ COMMANDS = {
     "converge": ("converge", "refine a spec until a metric has an error bar"),
     "modes": ("modes", "solve the modes of a cross-section"),
     "smatrix": ("smatrix", "drive a spec's ports and write its S-matrix"),
+    "check-touchstone": ("check_touchstone", "test S-parameters against physical laws"),
+    "export": ("export", "write a result or a Scene in another format"),
     "runs": ("runs", "list, follow or cancel runs"),
     "ui": ("ui", "serve the run history in Prefect's interface"),
 }

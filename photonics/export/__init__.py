@@ -1,0 +1,1 @@
+"""Results and Scenes in other programs' formats."""
