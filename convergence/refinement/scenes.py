@@ -26,7 +26,11 @@ def scene_ladder(scene: Scene, metric: Metric) -> Ladder:
     def rung(density: float, knobs: Knobs) -> Rung:
         repairs = {name: value for name, value in vars(knobs).items() if name != "level"}
         layout = compile_scene(scene, Refinement(knobs.level, density, **repairs))
-        layout = replace(layout, simulation=metric.prepare(layout.simulation))
+        sim = metric.prepare(layout.simulation)
+        if rule := sim.run.settle:
+            run = sim.run.model_copy(update={"settle": rule.tightened(knobs.run_time)})
+            sim = sim.model_copy(update={"run": run})
+        layout = replace(layout, simulation=sim)
         # Its result answers in the Scene's coordinates, so nothing is left to shift.
         return Rung(layout.simulation, (0.0, 0.0, 0.0), layout)
 
