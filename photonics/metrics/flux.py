@@ -62,7 +62,9 @@ class FluxMetric(SpectrumMetric):
                 raise self._no_divisor(f"the spec has no {' or '.join(kinds)} source")
 
     def frequencies(self, sim: Simulation) -> list[float]:
-        monitors = [find_monitor(sim, name, PowerMonitor, "metric.terms") for name in self.terms]
+        monitors = [
+            find_monitor(sim, name, PowerMonitor, "metric.terms") for name in self._weights(sim)
+        ]
         return self.shared_frequencies(monitors, "metric.terms")
 
     def plain_runs(self, sim: Simulation) -> dict[str, Simulation]:
@@ -78,22 +80,40 @@ class FluxMetric(SpectrumMetric):
         if self.normalize == "background":
             terms = self._terms(results[BACKGROUND_RUN], freqs_hz)
             # A closed box nets only rounding, and a monitor behind a one-way source only leakage.
-            launched = _spectrum(main, next(iter(self.terms)), "launched", freqs_hz)
+            launched = _spectrum(
+                main, next(iter(self._weights(main.simulation))), "launched", freqs_hz
+            )
             scale = np.abs(terms).sum(axis=0) if launched is None else np.abs(launched)
             if (np.abs(terms.sum(axis=0)) <= 1e-4 * scale).any():
                 raise self._no_divisor("no net power crosses these monitors without structures")
             total = total / terms.sum(axis=0)
         elif self.normalize in _DIVISORS:
             variable = _DIVISORS[self.normalize][0]
-            divisor = _spectrum(main, next(iter(self.terms)), variable, freqs_hz)
+            divisor = _spectrum(
+                main, next(iter(self._weights(main.simulation))), variable, freqs_hz
+            )
             if divisor is None or not (np.abs(divisor) > 0).all():
                 raise self._no_divisor(f"the result has no {variable} spectrum above zero")
             total = total / np.abs(divisor)
         return self.measured(total, _UNITS[self.normalize], freqs_hz)
 
     def _terms(self, result: Result, freqs_hz: list[float]) -> Floats:
-        spectra = np.array([_spectrum(result, name, "flux", freqs_hz) for name in self.terms])
-        return np.asarray(spectra * np.array([*self.terms.values()])[:, None])
+        weights = self._weights(result.simulation)
+        spectra = np.array([_spectrum(result, name, "flux", freqs_hz) for name in weights])
+        return np.asarray(spectra * np.array([*weights.values()])[:, None])
+
+    def _weights(self, sim: Simulation) -> dict[str, float]:
+        """The name of a Scene's flux_box stands for its faces, counted outward."""
+        names, weights = {monitor.name for monitor in sim.monitors}, dict[str, float]()
+        for name, weight in self.terms.items():
+            faces = {}
+            for axis, mirror in zip("xyz", sim.symmetry, strict=True):
+                low, high = f"{name}.{axis}m", f"{name}.{axis}p"
+                if name not in names and high in names and (mirror or low in names):
+                    faces |= {low: -weight, high: weight} if low in names else {high: 2 * weight}
+            for face, share in (faces or {name: weight}).items():
+                weights[face] = weights.get(face, 0.0) + share
+        return weights
 
     def _no_divisor(self, reason: str) -> YeeflowError:
         message = f"metric.normalize is {self.normalize!r}, but {reason}."

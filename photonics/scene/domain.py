@@ -145,8 +145,9 @@ def _without_repeats(solids: Sequence[Solid], axis: int, low: float, high: float
 
 def _images(solid: Solid, axis: int, low: float, high: float) -> Iterator[Solid]:
     period, (start, stop) = high - low, solid.bounds[axis]
-    if math.isinf(stop - start) and (math.isfinite(start) or math.isfinite(stop)):
-        problem = f"has one endless side along the periodic axis {AXES[axis]}"
+    whole = solid.is_straight_along(axis) and start == -stop
+    if math.isinf(stop - start) and not whole:
+        problem = f"is endless along the periodic axis {AXES[axis]}, but not the same all along it"
         raise refused("scene-invalid", solid.path, problem, "Give both its ends, or neither.")
     if solid.is_straight_along(axis) and stop - start > period - TOUCH_UM:
         yield solid.with_range(axis, -math.inf, math.inf)

@@ -34,16 +34,21 @@ class Draft:
         bands = [scene.band, *(getattr(monitor, "band", None) or () for monitor in scene.monitors)]
         freqs_hz = [freq for band in bands for freq in band]
         palette = Palette(scene, (min(freqs_hz), max(freqs_hz)))
-        filling = palette.constant(palette.medium(scene.background, "background"), "the background")
+        filling = palette.medium(scene.background, "background")
         parts = Builder(palette, scene.dimensions).parts(scene.objects, "objects")
-        solids = [part for part in parts if isinstance(part, Solid)]
-        background = filling
-        if not is_plain(filling):  # the format's own background has no loss
-            background = Medium(permittivity=max(palette.index(filling).real, 1) ** 2)
-            everywhere = np.array([ENDLESS] * 3)
-            solids.insert(0, Solid("box", everywhere, filling, "background", "background"))
+        solids = tuple(part for part in parts if isinstance(part, Solid))
         sites = tuple(part for part in parts if isinstance(part, Site))
-        return cls(scene, scene.dimensions, palette, background, tuple(solids), sites)
+        draft = cls(scene, scene.dimensions, palette, filling, solids, sites)
+        steady = palette.constant(filling, "the background")
+        return draft.with_medium(filling, steady).within(steady)
+
+    def within(self, filling: Medium) -> "Draft":
+        """The format's own background has no loss or poles, so such a medium becomes a solid."""
+        if is_plain(filling):
+            return replace(self, background=filling)
+        everywhere = Solid("box", np.array([ENDLESS] * 3), filling, "background", "background")
+        background = Medium(permittivity=max(self.palette.index(filling).real, 1) ** 2)
+        return replace(self, background=background, solids=(everywhere, *self.solids))
 
     @property
     def axes(self) -> range:

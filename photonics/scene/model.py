@@ -19,13 +19,13 @@ from yeeflow.photonics.scene.band import Band
 from yeeflow.photonics.scene.objects import Material, Object
 from yeeflow.photonics.scene.optics import Monitor, Port, Source
 from yeeflow.photonics.scene.problems import Problem, choices, refused
-from yeeflow.photonics.scene.quantities import CONSTANTS, FUNCTIONS, NAME, NO_UNIT
+from yeeflow.photonics.scene.quantities import CONSTANTS, FUNCTIONS, NAME, NO_UNIT, ROOT_UNITS
 from yeeflow.photonics.scene.settings import Boundaries, Domain, Mirrors, Numerics
 from yeeflow.photonics.scene.values import SCOPE, SceneModel, Scope, WaveVector, in_unit
 from yeeflow.schemas.wire.base import Text, distinct, require
 
 Document = dict[str, Any]
-_NUMBER_AND_UNIT = re.compile(r"\s*[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?\s*([^\d\s+*/-][^\s+-]*)\s*")
+_NUMBER_AND_UNIT = re.compile(r"\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]+)?+\s*([^\d\s+*/^-]+)\s*")
 
 
 def _parameter_name(name: object) -> object:
@@ -48,7 +48,7 @@ class Scene(SceneModel):
     dimensions: Literal[1, 2, 3] = Field(3, description="2 is the x-y plane, 1 the x axis.")
     parameters: dict[
         Annotated[str, BeforeValidator(_parameter_name)],
-        Annotated[str | float, BeforeValidator(_parameter_value)],
+        Annotated[str | int | float, BeforeValidator(_parameter_value)],
     ] = Field(default_factory=dict)
     band: Band
     materials: dict[Text, Material] = Field(default_factory=dict, description="Your own names.")
@@ -118,12 +118,10 @@ class Scene(SceneModel):
         declared = _NUMBER_AND_UNIT.fullmatch(str(self.parameters[name]))
         units = [declared[1]] if declared else [""] * (quantity.powers == NO_UNIT)
         for unit in (*units, "um", "THz", "deg", "fs", "rad/um"):
-            try:
-                if (value := in_unit(quantity, unit)) is not None:
-                    return value, unit
-            except Problem:
-                continue  # what looked like a unit was arithmetic
-        return quantity.value, "(in root units)"
+            if (value := in_unit(quantity, unit)) is not None:
+                return value, unit
+        powers = zip(ROOT_UNITS, quantity.powers, strict=True)
+        return quantity.value, " ".join(f"{unit}^{power:g}" for unit, power in powers if power)
 
     @model_serializer
     def _as_written(self) -> Document:

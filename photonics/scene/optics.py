@@ -51,7 +51,8 @@ class Port(SceneModel):
     center: Point | None = None
     outward: Direction | None = Field(None, description="Away from the device.")
     size: Size | None = Field(None, description="Of the window. Default: the guide and its tails.")
-    modes: Modes = Field(("TE0",), description="TE has E in the x-y plane.")
+    modes: Modes = Field(("TE0",), description="TE has E across thickness_axis.")
+    thickness_axis: AxisName | None = Field(None, description="Default: z, or y for a port on z.")
     fibre: Fibre | None = None
 
     @model_validator(mode="after")

@@ -35,6 +35,7 @@ class Placed:
     window: Floats
     modes: tuple[str, ...]
     lead_um: float
+    thickness_axis: int
     fibre: Fibre | None = None
 
     @property
@@ -59,7 +60,7 @@ class Placed:
             center_um=(float(low[0] + high[0]) / 2, float(low[1] + high[1]) / 2),
             size_um=(float(high[0] - low[0]), float(high[1] - low[1])),
             modes=self.modes,
-            thickness_axis=across[1],
+            thickness_axis=self.thickness_axis,
             fibre=self.fibre,
             fibre_center_um=(centre[across[0]], centre[across[1]]),
         )
@@ -133,6 +134,9 @@ def _port(draft: Draft, port: optics.Port, path: str) -> Placed:
         centre, outward = np.array(port.center), str(port.outward)
     centre[draft.dimensions :] = 0
     axis, sign = draft.varying(outward[1], f"{path}.outward"), int(f"{outward[0]}1")
+    thickness = AXES.index(port.thickness_axis) if port.thickness_axis else sorted_axes(axis)[1]
+    if thickness == axis:
+        raise refused("scene-invalid", f"{path}.thickness_axis", "is the port's own axis")
     inside = centre - sign * INSIDE_UM * np.eye(3)[axis]
     (core,) = solids_at(draft.solids, inside[None])
     medium = core.medium if core else draft.background
@@ -141,7 +145,7 @@ def _port(draft: Draft, port: optics.Port, path: str) -> Placed:
         wavelength_um = draft.wavelength_um
     placed = Placed(
         port.name, path, axis, sign, centre, np.array([centre, centre]).T, port.modes,
-        STRAIGHT_CELLS * wavelength_um / draft.coarsest,
+        STRAIGHT_CELLS * wavelength_um / draft.coarsest, thickness,
     )  # fmt: skip
     if fibre := port.fibre:
         lean = tilt_axis(axis, fibre.toward, path)

@@ -6,7 +6,7 @@ from yeeflow.photonics.layout import Layout, at_scene_paths, lay_out
 from yeeflow.photonics.scene.recognition import AnySpec, is_scene
 from yeeflow.raster.checks import engine_issues
 from yeeflow.schemas.checks.report import Check, ValidationReport, report_of, validate
-from yeeflow.schemas.checks.stages import preflight_issues, runnable_issues
+from yeeflow.schemas.checks.stages import device_issues, preflight_issues, runnable_issues
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in
 from yeeflow.schemas.spec import parse
@@ -31,7 +31,13 @@ def validate_any(
         layout = lay_out(spec)
     except YeeflowError as error:
         return report_of(device, {"parse": [], "construct": list(error.issues)}, [])
+    return validate_layout(layout, device, engine)
+
+
+def validate_layout(layout: Layout, device: str, engine: Check | None) -> ValidationReport:
     report = validate(with_any_source(layout), device, engine, layout.issues)
+    if layout.scene is None or device_issues(device):
+        return report
     skipped = [*_NOT_FOR_SCENES, *["no-monitors"] * bool(layout.ports)]
     issues = at_scene_paths(report.issues[len(layout.issues) :], layout.scene_paths)
     report.issues = [*layout.issues, *(found for found in issues if found.id not in skipped)]

@@ -62,6 +62,7 @@ def test_tools_are_described_and_annotated():
         "cancel_run",
         "export_result",
         "import_gds",
+        "edit_scene",
     }
     for tool in tools:
         assert tool.description and tool.output_schema["type"] == "object"

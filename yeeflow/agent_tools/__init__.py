@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.runs import list_runs as list_runs
     from yeeflow.agent_tools.runs import run_simulation as run_simulation
     from yeeflow.agent_tools.runs import run_status as run_status
+    from yeeflow.agent_tools.scenes import describe_scene as describe_scene
+    from yeeflow.agent_tools.scenes import edit_scene as edit_scene
     from yeeflow.agent_tools.specs import estimate as estimate
     from yeeflow.agent_tools.specs import get_schema as get_schema
     from yeeflow.agent_tools.specs import validate_spec as validate_spec
@@ -63,6 +65,8 @@ TOOLS = {
         Tool("measure", "Evidence", "evidence"),
         Tool("run_convergence", "Evidence", "evidence", read_only=False),
         Tool("convergence_report", "Evidence", "evidence"),
+        Tool("describe_scene", "Scenes", "scenes"),
+        Tool("edit_scene", "Scenes", "scenes", read_only=False),
         Tool("find_material", "Scenes", "materials"),
         Tool("fit_material", "Scenes", "materials"),
         Tool("import_gds", "Scenes", "layouts", read_only=False),

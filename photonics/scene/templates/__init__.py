@@ -1,0 +1,1 @@
+"""Small working Scenes for `edit_scene` to start from."""
