@@ -23,7 +23,7 @@ CONVENTION = "phasors vary as exp(-iwt)"
 
 
 def write_csv(folder: Path, datasets: Datasets) -> None:
-    """Variables on the same points share a file; on the Yee grid, most components have their own."""
+    """Variables on the same points share a file. Most components have points of their own."""
     for name, dataset in datasets:
         if (count := sum(each.size for each in dataset.data_vars.values())) > MAX_CSV_VALUES:
             raise too_large(f"{name} has {count:,} values; a CSV export takes {MAX_CSV_VALUES:,}.")

@@ -12,7 +12,7 @@ MAX_FILES = 10_000  # of one monitor
 
 
 def write_vtk(folder: Path, datasets: Datasets) -> None:
-    """A numbered series for each component, on its own Yee positions, so nothing is interpolated."""
+    """A numbered series for each component, on its own Yee positions."""
     for name, dataset in datasets:
         arrays = [dataset[str(variable)] for variable in dataset.data_vars]
         if arrays[0].ndim != 4:

@@ -100,10 +100,11 @@ def _edges(polygon: Floats, longest_um: float = math.inf) -> Iterator[Marker]:
 def _is_guide_end(end: Marker, polygon: Floats) -> bool:
     """A guide is about as wide a little way in. The flat of a curve or of a pillar is not."""
     wide = end._replace(width_um=3 * end.width_um)
-    for depth_um in (0.25 * end.width_um, 1.5 * end.width_um):
+    for depth, widest in ((0.25, 1.5), (1.5, 2.5)):  # in widths of the end
+        depth_um = depth * end.width_um
         cut = combine([polygon], [_strip(wide, -depth_um, PROBE_UM - depth_um)], "and")
         width_um = sum(gdstk.Polygon(each.tolist()).area() for each in cut) / PROBE_UM
-        if not 0.6 < width_um / end.width_um < 2.5:
+        if not 0.6 < width_um / end.width_um < widest:
             return False
     return True
 

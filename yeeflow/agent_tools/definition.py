@@ -4,15 +4,20 @@ import difflib
 import functools
 import importlib
 import inspect
+import re
 import typing
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from yeeflow.agent_tools import TOOLS, Tool
+from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import YeeflowError
+
+PATH_ARGUMENT = re.compile(r"path|compare|\w+_(path|dir)")
 
 
 class _Untitled(GenerateJsonSchema):
@@ -48,6 +53,9 @@ class Definition:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
             raise self._refusal(error) from None
+        for name, value in checked:
+            for path in _paths_in(name, value):
+                require_allowed(path)
         return self._function(**dict(checked))
 
     def _refusal(self, error: ValidationError) -> YeeflowError:
@@ -66,6 +74,14 @@ class Definition:
             message = f"{place} is {first['input']!r:.200}: {first['msg']}."
             fix = self.arguments.model_fields[name].description or "Correct it."
         return YeeflowError("invalid-argument", message, fix, path=name)
+
+
+def _paths_in(name: str, value: object) -> list[str | Path]:
+    """Specs and the files that they name are checked where they are opened."""
+    if not PATH_ARGUMENT.fullmatch(name):
+        return []
+    values = value if isinstance(value, list | tuple) else [value]
+    return [each for each in values if isinstance(each, str | Path)]
 
 
 @functools.cache

@@ -56,5 +56,5 @@ def import_gds(
         issues=imported.issues,
         files=[written],
         interpretation=f"The Scene has {len(imported.ports)} ports. A layout holds no heights or "
-        "materials, so check the stack against the process, then call validate_spec and plot_scene.",
+        "materials, so check the stack against your process, then call validate_spec.",
     )

@@ -17,6 +17,7 @@ import cloudpickle
 
 from yeeflow.engine.client import ask_engine, warm_up
 from yeeflow.results.runs import RunRecord, read_run, request_cancel
+from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import Issue, YeeflowError
 
 Folder = str | os.PathLike[str]
@@ -46,6 +47,7 @@ def folder_for(output_dir: Folder | None, label: str) -> Path:
             raise ValueError("it is empty")
         folder = Path(output_dir).expanduser().resolve()
         str(folder).encode()  # answers are JSON, which cannot hold undecodable names
+        require_allowed(folder)
         return folder
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         message = f"{output_dir!r:.200} cannot name a folder: {error}."
