@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,11 +67,12 @@ def read_trial(
 ) -> Trial:
     """Measure finished runs, unless the `measurement` is given."""
     results = {name: _InSpecCoordinates(folder, shift_um) for name, folder in folders.items()}
-    failure = None
+    failure, began = None, time.perf_counter()
     try:
         measurement = metric.finite(measurement or metric.reduce(results))
     except YeeflowError as error:
         measurement, failure = None, error
+    measuring_s = time.perf_counter() - began  # it is all the work, where modes are solved
     runs = [result.manifest["run"] for result in results.values()]
     cells = math.prod(results[MAIN_RUN].contents.grid.shape)
     return Trial(
@@ -84,5 +86,5 @@ def read_trial(
         cell_steps=cells * sum(run["steps_run"] for run in runs),
         stepping_s=sum(run["wall_seconds"] for run in runs),
         fitted=any(fit.error > 0 for fit in layout_of(results[MAIN_RUN]).fits),
-        setup_s=sum(run["setup_seconds"] for run in runs),
+        setup_s=measuring_s + sum(run["setup_seconds"] for run in runs),
     )

@@ -16,7 +16,7 @@ from yeeflow.results.result import Result, open_result
 from yeeflow.results.scene_file import write_scene
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue
-from yeeflow.schemas.wire import GaussianPulse, Simulation
+from yeeflow.schemas.wire import GaussianPulse, PortPlane, Simulation
 from yeeflow.schemas.wire.port_rules import port_normal, ports_of
 
 if TYPE_CHECKING:
@@ -162,27 +162,46 @@ def layout_of(result: Result) -> Layout:
     return Layout(result.simulation, **dict(kept))
 
 
-def _of_simulation(sim: Simulation) -> Layout:
-    """It keeps its own sources and monitors. Its ports are the monitors that have a mode_port."""
-    marked = ports_of(sim)
-    monitors = [monitor for monitor, _ in marked] or sim.frequency_monitors
-    ports = [
-        Port(
-            monitor.name,
-            port_normal(monitor),
-            monitor.center_um[port_normal(monitor)],
-            port.out_direction,
-            port.center_um,
-            port.size_um,
-            tuple(f"{mode.polarization}{mode.mode_index}" for mode in port.modes),
-            AXES.index(port.thickness_axis) if port.thickness_axis else None,
+def with_plain_ports(sim: Simulation) -> Simulation:
+    """Each mode_port as an entry of `ports`, where it depends on no source and no mesh."""
+    marked = {
+        monitor.name: PortPlane(
+            name=monitor.name,
+            axis=("x", "y", "z")[port_normal(monitor)],
+            position_um=monitor.center_um[port_normal(monitor)],
+            freqs_hz=monitor.freqs_hz,
+            **{key: value for key, value in port if key in PortPlane.model_fields},
         )
-        for monitor, port in marked
-    ]
-    times = (source.source_time for source in sim.sources if source.type == "mode_source")
-    return Layout(
-        sim,
-        tuple(ports),
-        freqs_hz=tuple(sorted({freq for monitor in monitors for freq in monitor.freqs_hz})),
-        pulse=next((time for time in times if time.type == "gaussian_pulse"), None),
+        for monitor, port in ports_of(sim)
+    }
+    if not marked:
+        return sim
+    listed = {port.name: port for port in sim.ports or ()}
+    monitors = tuple(
+        monitor.model_copy(update={"mode_port": None}) if monitor.name in marked else monitor
+        for monitor in sim.monitors
     )
+    return sim.model_copy(update={"ports": (*(marked | listed).values(),), "monitors": monitors})
+
+
+def _of_simulation(sim: Simulation) -> Layout:
+    """It keeps its own sources and monitors."""
+    planes = with_plain_ports(sim).ports or ()
+    ports = tuple(
+        Port(
+            plane.name,
+            AXES.index(plane.axis),
+            plane.position_um,
+            plane.out_direction,
+            plane.center_um,
+            plane.size_um,
+            tuple(f"{mode.polarization}{mode.mode_index}" for mode in plane.modes),
+            AXES.index(plane.thickness_axis) if plane.thickness_axis else None,
+        )
+        for plane in planes
+    )
+    bands = [each.freqs_hz for each in planes] or [m.freqs_hz for m in sim.frequency_monitors]
+    launches = [s for s in sim.sources if s.type == "mode_source" or not s.amplitude]
+    pulses = (s.source_time for s in launches if s.source_time.type == "gaussian_pulse")
+    freqs_hz = tuple(sorted({freq for band in bands for freq in band}))
+    return Layout(sim, ports, freqs_hz=freqs_hz, pulse=next(pulses, None))

@@ -45,6 +45,7 @@ def spec_ladder(spec: Simulation, metric: Metric) -> Ladder:
 
 def prepared(spec: Simulation, metric: Metric) -> Simulation:
     """The checked spec, with its length as a time and the best smoothing that it allows."""
+    spec = metric.unmeshed(spec)
     _refuse_meshed_sources(spec)
     if errors := errors_of(spec):
         raise rejection(errors)
@@ -90,7 +91,7 @@ def _refuse_meshed_sources(sim: Simulation) -> None:
             raise YeeflowError(
                 "cannot-refine",
                 f"sources[{index}] is a mode source, whose profile belongs to this one mesh.",
-                "Launch with a dipole or a plane wave, and normalise by a flux monitor.",
+                "Mark its ports and use an s_parameter metric, which solves each mesh's modes.",
                 path=f"sources[{index}]",
             )
         if source.type == "point_dipole":

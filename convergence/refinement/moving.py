@@ -119,6 +119,13 @@ def move_monitor(monitor: Document, moves: Moves, steps_per_step: float) -> None
             _move_spans(monitor, [moves[index].window for index in cyclic_axes(along)])
 
 
+def move_port(port: Document, moves: Moves) -> None:
+    along = AXES.index(port["axis"])
+    port["position_um"] += moves[along].shift_um
+    across = zip(port["center_um"], sorted_axes(along), strict=True)
+    port["center_um"] = [x + moves[index].shift_um for x, index in across]
+
+
 def cell_sizes_um(dipole: PointDipole, grid: Grid) -> list[float]:
     """The cell of a dipole's sample: its moment is the amplitude times their product."""
     sample = grid.snap(dipole.polarization, dipole.center_um)

@@ -13,6 +13,7 @@ from yeeflow.convergence.refinement.moving import (
     Move,
     cell_sizes_um,
     move_monitor,
+    move_port,
     move_source,
     move_structure,
 )
@@ -84,6 +85,8 @@ class Remesher:
             document["pml_sigma_max"] = nepers / _nepers_per_sigma(self.sim, new)
         for structure in document["structures"]:
             move_structure(structure, (x, y, z))
+        for port in document.get("ports", ()):
+            move_port(port, (x, y, z))
         for monitor in document["monitors"]:
             move_monitor(monitor, (x, y, z), old.dt_s / new.dt_s)
         for written, source in zip(document["sources"], self.sim.sources, strict=True):

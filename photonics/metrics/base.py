@@ -89,6 +89,10 @@ class Metric(BaseModel):
         """Every run to solve, by name. Callers use this, and not `runs`."""
         return self.runs(runnable(layout))
 
+    def unmeshed(self, sim: Simulation) -> Simulation:
+        """The spec without sources that belong to its one mesh, if the metric brings its own."""
+        return sim
+
     def prepare(self, sim: Simulation) -> Simulation:
         """The spec as a study should refine it."""
         return sim

@@ -63,6 +63,10 @@ class DerivedMetric(Metric):
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
         return _merged([part.runs_of(layout) for part in self.parts])
 
+    def unmeshed(self, sim: Simulation) -> Simulation:
+        specs = {part.unmeshed(sim) for part in self.parts}
+        return specs.pop() if len(specs) == 1 else sim
+
     def prepare(self, sim: Simulation) -> Simulation:
         """Parts that wait for different resonances cannot share a stop rule."""
         prepared = reduce(lambda spec, part: part.prepare(spec), self.parts, sim)

@@ -19,9 +19,11 @@ from yeeflow.photonics.metrics.features import OverBandMetric, PeakMetric
 from yeeflow.photonics.metrics.field import FieldMetric
 from yeeflow.photonics.metrics.flux import FluxMetric
 from yeeflow.photonics.metrics.function import FunctionMetric
+from yeeflow.photonics.metrics.mode import ModeMetric
 from yeeflow.photonics.metrics.mode_volume import ModeVolumeMetric
 from yeeflow.photonics.metrics.resonance import ResonanceMetric
 from yeeflow.photonics.metrics.resonances import ResonancesMetric
+from yeeflow.photonics.metrics.s_parameter import SParameterMetric
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.spec import parse
@@ -39,6 +41,8 @@ DeclaredMetric = Annotated[
     | AbsorptionMetric
     | EmissionMetric
     | FieldMetric
+    | SParameterMetric
+    | ModeMetric
     | DecibelMetric
     | RatioMetric
     | SumMetric

@@ -78,6 +78,9 @@ class SpectrumMetric(Metric):
         if not shared or (self.freq_hz is None and any(len(own) > len(shared) for own in lists)):
             message = f"The monitors {[m.name for m in monitors]} record different frequencies."
             raise unsupported(message, "Give them the same freqs_hz.", path)
+        return self.picked(shared)
+
+    def picked(self, shared: list[float]) -> list[float]:
         if (wanted := self.freq_hz) is None:
             return shared
         nearest = min(shared, key=lambda freq: abs(freq - wanted))

@@ -1,8 +1,7 @@
 """Names modes TE0, TM0, TE1 and so on, as they count in the whole guide whatever its mirrors."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 
@@ -10,8 +9,9 @@ from yeeflow.photonics.modes.cutoff import is_guided
 from yeeflow.photonics.modes.eigen import DEGENERATE, highest_modes
 from yeeflow.photonics.modes.mode import Mode
 from yeeflow.photonics.modes.section import Section
+from yeeflow.schemas.constants import C0, UM
+from yeeflow.schemas.issues import YeeflowError
 
-LABEL = re.compile(r"T[EM](0|[1-9][0-9]?)")
 MAX_MODES = 64
 
 
@@ -62,6 +62,13 @@ def named_modes(
         if not floor or named.keys() >= set(wanted) or count >= MAX_MODES:
             return named
         count *= 2
+
+
+def missing(subject: str, label: str, named: Mapping[str, Mode], freq_hz: float) -> YeeflowError:
+    found = ", ".join(f"{name} (n_eff {mode.n_eff.real:.4g})" for name, mode in named.items())
+    message = f"{subject} does not guide {label} at {C0 / freq_hz / UM:.4g} µm. It guides "
+    fix = "Choose among those modes." if named else None
+    return YeeflowError("no-guided-mode", f"{message}{found or 'no mode at all'}.", fix)
 
 
 def _floor(found: list[Mode], count: int) -> float:

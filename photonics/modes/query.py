@@ -8,8 +8,10 @@ from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Grid
 from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.base import AxisName, require
 
+LABEL = "T[EM]([12]?[0-9]|3[01])"
 DISPERSION_BAND = 0.03  # either side of the wavelength, so that material fits have their slope
 
 Length = Annotated[float, Field(gt=0, lt=1e9)]
@@ -27,7 +29,9 @@ WindowCenter = Annotated[
 WindowSize = Annotated[tuple[Length, Length] | None, Field(description="Of that window.")]
 BendRadius = Annotated[
     float | None,
-    Field(description="Of the guide's centre. Positive puts the bend's outside toward +bend_axis."),
+    Field(
+        description="Of the guide's centre. Positive puts its outside toward +bend_axis. 0 is straight."
+    ),
 ]
 BendAxis = Annotated[
     AxisName | None, Field(description="The radial axis. Default: the first across the guide.")
@@ -36,6 +40,10 @@ NearIndex = Annotated[
     Annotated[float, Field(gt=0, lt=1e3)] | None,
     Field(description="Find the modes nearest this n_eff, in place of the highest."),
 ]
+
+
+def wavelength_of(sim: Simulation) -> float:
+    return C0 / sim.sources[0].source_time.freq0_hz / UM
 
 
 class ModeQuery(BaseModel):
@@ -53,7 +61,6 @@ class ModeQuery(BaseModel):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require((self.center_um is None) == (self.size_um is None), "center_um needs size_um")
-        require(self.bend_radius_um != 0, "bend_radius_um is 0; leave it out for a straight guide")
         return self
 
     def settled(self, layout: Layout) -> Self:

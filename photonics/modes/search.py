@@ -7,7 +7,13 @@ from yeeflow.photonics.layout import Layout
 from yeeflow.photonics.modes.bends import bent
 from yeeflow.photonics.modes.cutoff import cutoff_index, is_guided
 from yeeflow.photonics.modes.eigen import highest_modes, lost
-from yeeflow.photonics.modes.labels import labelled, modes_down_to, parity_classes
+from yeeflow.photonics.modes.labels import (
+    labelled,
+    missing,
+    modes_down_to,
+    named_modes,
+    parity_classes,
+)
 from yeeflow.photonics.modes.mode import Mode
 from yeeflow.photonics.modes.plane import Plane
 from yeeflow.photonics.modes.query import ModeQuery
@@ -61,6 +67,18 @@ def find_modes(layout: Layout, query: ModeQuery, count: int) -> list[Found]:
     if not found:
         raise lost(own[0])
     return sorted(found, key=lambda each: -each.mode.n_eff.real)
+
+
+def named_mode(layout: Layout, query: ModeQuery, label: str) -> Mode:
+    """Of whichever parity it has."""
+    section = section_for(layout, query)
+    plane = section.plane
+    named = named_modes(section, plane.freq_hz, [label], thickness_axis(layout, plane.normal))
+    if label not in named:
+        raise missing("The cross-section", label, named, plane.freq_hz)
+    if mode := curved_modes([named[label]], query)[0]:
+        return mode
+    raise lost(named[label])
 
 
 def _labels(section: Section, own: list[Mode], thickness: int | None) -> dict[int, str]:

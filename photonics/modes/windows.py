@@ -7,7 +7,7 @@ from yeeflow.photonics.modes.plane import Plane, Span, Window
 from yeeflow.schemas.grid import Axis
 from yeeflow.schemas.issues import YeeflowError
 
-MAX_CELLS = 1_000_000
+MAX_CELLS = 600_000
 SUBSTRATE = 0.8  # of the highest permittivity: a cladding this dense would hide the guide's modes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from yeeflow.photonics.ports.advice import port_issues
 from yeeflow.photonics.ports.folder import TOUCHSTONE_STEM, write_matrix
-from yeeflow.photonics.ports.network import Network
+from yeeflow.photonics.ports.network import Network, decibels
 from yeeflow.photonics.touchstone import check_network, write_touchstone
 from yeeflow.results.result import Result
 from yeeflow.schemas.arrays import Complexes
@@ -17,7 +17,6 @@ from yeeflow.schemas.issues import Issue
 
 TOLERANCE = 0.01  # in |S|: what windows, absorbing layers and the stop rule may leave
 MAX_ENTRIES = 16
-FLOOR = 1e-10  # of |S|, so that a path which a mirror forbids has a finite level in dB
 
 
 def write_smatrix(
@@ -47,10 +46,6 @@ def write_smatrix(
         "files": [str(path), str(write_matrix(folder, freqs_hz, names, s))],
         "interpretation": _interpretation(network, physics.failed_laws),
     }
-
-
-def decibels(s: Complexes) -> Any:
-    return 20 * np.log10(np.maximum(np.abs(s), FLOOR))
 
 
 def _entries(names: list[str], s: Complexes, middle: int) -> list[dict[str, Any]]:

@@ -45,9 +45,9 @@ class Channel:
 def channels_of(layout: Layout) -> list[Channel]:
     """By port, then by mode."""
     if not layout.ports:
-        fix = "Add ports to the Scene, or a mode_port to field_dft planes of the Simulation."
+        fix = "Add ports, or give field_dft planes of a Simulation a mode_port."
         raise YeeflowError("port-invalid", "The spec has no ports.", fix, path="ports")
-    sim = layout.simulation.model_copy(update={"sources": (), "monitors": ()})
+    sim = layout.simulation.model_copy(update={"sources": (), "monitors": (), "ports": None})
     mirrored = [a for a in range(3) if sim.symmetry[a]]
     ports, channels = list(layout.ports), []
     for port in ports:  # the list grows, so that images have images

@@ -2,14 +2,16 @@
 
 import cmath
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from yeeflow.photonics.modes.band import Band
-from yeeflow.photonics.modes.labels import LABEL, named_modes
+from yeeflow.photonics.modes.labels import missing, named_modes
 from yeeflow.photonics.modes.mode import Mode
+from yeeflow.photonics.modes.query import LABEL
 from yeeflow.photonics.modes.section import Section
 from yeeflow.photonics.modes.windows import widened, without_substrate
 from yeeflow.photonics.ports.site import Site, invalid
@@ -84,7 +86,7 @@ def guide_waves(site: Site, freqs_hz: tuple[float, ...]) -> dict[str, Wave]:
     """One for each of the port's modes, in a window that has grown until their tails fit."""
     port, plane = site.port, site.plane
     for label in port.modes:
-        if not LABEL.fullmatch(label):
+        if not re.fullmatch(LABEL, label):
             raise invalid(port, f"lists the mode {label!r:.40}", "Write TE0, TM0, TE1 and so on.")
     window, named, solved = without_substrate(plane, site.window), {}, None
     freq_hz = Wave(site, Section(plane, window), freqs_hz).grid_freq_hz(plane.freq_hz)
@@ -96,14 +98,8 @@ def guide_waves(site: Site, freqs_hz: tuple[float, ...]) -> dict[str, Wave]:
         solved = window
         if all(label in named and named[label].tail < TAIL for label in port.modes):
             break
-    if missing := [label for label in port.modes if label not in named]:
-        found = ", ".join(f"{label} (n_eff {m.n_eff.real:.4g})" for label, m in named.items())
-        message = (
-            f"Port {port.name!r} does not guide {missing[0]} at {C0 / plane.freq_hz / UM:.4g} µm. "
-            + (f"It guides {found}." if named else "It guides no mode at all.")
-        )
-        fix = "List only those modes." if named else None
-        raise YeeflowError("no-guided-mode", message, fix, path="ports")
+    if absent := [label for label in port.modes if label not in named]:
+        raise missing(f"Port {port.name!r}", absent[0], named, plane.freq_hz)
     site = replace(site, window=window)
     return {
         label: GuideWave(site, named[label].section, freqs_hz, named[label]) for label in port.modes

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.layout import Layout, with_plain_ports
 from yeeflow.photonics.ports.channels import Channel, channels_of, find_channels
 from yeeflow.photonics.ports.site import invalid
 from yeeflow.photonics.ports.wave import VOLTS, Wave
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.wire import GaussianPulse, ModeSource, ProfileMonitor, Simulation
-from yeeflow.schemas.wire.port_rules import ports_of
 
 Mirrors = tuple[int, int, int]
 MAX_PROFILE_VALUES = 5_000_000  # which keeps sim.json within its size limit
@@ -20,15 +19,13 @@ DIGITS = 6  # so that rounding in the mode solver seldom changes a spec's digest
 
 
 def excite(layout: Layout, port: str, mode: str) -> Simulation:
-    """1 W enters at the port, and every port is monitored. Mirrors take the mode's parity.
+    """1 W enters at the port, as the only source, and every port is monitored.
 
-    A port that lies beside a mirror is driven together with its image.
+    Mirrors take the mode's parity. A port beside a mirror is driven together with its image.
     """
     channels = channels_of(layout)
     driven = find_channels(channels, f"{port}:{mode}", "ports")[0]
-    sim = driving(layout, channels, driven, mirrors_for(driven, layout.simulation.symmetry))
-    others = () if ports_of(layout.simulation) else layout.simulation.sources
-    return sim.model_copy(update={"sources": sim.sources + others})
+    return driving(layout, channels, driven, mirrors_for(driven, layout.simulation.symmetry))
 
 
 def mirrors_for(channel: Channel, otherwise: Mirrors) -> Mirrors:
@@ -40,20 +37,24 @@ def driving(
     layout: Layout, channels: list[Channel], driven: Channel, mirrors: Mirrors
 ) -> Simulation:
     """The driven mode is the only source."""
-    sim, freqs_hz = layout.simulation, layout.freqs_hz
+    sim = with_plain_ports(layout.simulation)
     ports = {channel.monitor: _monitor(channel) for channel in channels if not channel.flips}
-    replaced = {*ports, *(monitor.name for monitor, _ in ports_of(sim))}
+    replaced = {*ports, *(port.name for port in sim.ports or ())}
     kept = [monitor for monitor in sim.monitors if monitor.name not in replaced]
-    middle_hz = (freqs_hz[0] + freqs_hz[-1]) / 2
-    width_hz = max((freqs_hz[-1] - freqs_hz[0]) / 2, 0.1 * middle_hz)
-    pulse = layout.pulse or GaussianPulse(freq0_hz=middle_hz, fwidth_hz=width_hz)
     return sim.model_copy(
         update={
             "symmetry": mirrors,
-            "sources": _sources(driven.wave, pulse),
+            "sources": _sources(driven.wave, pulse_of(layout)),
             "monitors": (*kept, *ports.values()),
         }
     )
+
+
+def pulse_of(layout: Layout) -> GaussianPulse:
+    low_hz, high_hz = layout.freqs_hz[0], layout.freqs_hz[-1]
+    middle_hz = (low_hz + high_hz) / 2
+    width_hz = max((high_hz - low_hz) / 2, 0.1 * middle_hz)
+    return layout.pulse or GaussianPulse(freq0_hz=middle_hz, fwidth_hz=width_hz)
 
 
 def _monitor(channel: Channel) -> ProfileMonitor:

@@ -22,6 +22,8 @@ from yeeflow.schemas.arrays import Bools, Complexes, Floats
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 
+FLOOR = 1e-10  # of |S|, so that a path which a mirror forbids has a finite level in dB
+
 
 @dataclass(frozen=True)
 class Drive:
@@ -83,9 +85,7 @@ class Network:
             if mirrors_for(channel, mirrors) == mirrors:
                 sign = channel.wave.sign_under(reflection(channel.flips))
                 sign *= math.prod(mirrors[a] for a in channel.flips)
-                # A Simulation that was run as it came has its own mode_port monitors.
-                monitor = channel.monitor if channel.monitor in result else channel.home.name
-                waves[..., j] = sign * channel.wave.amplitudes(result, monitor)
+                waves[..., j] = sign * channel.wave.amplitudes(result, channel.monitor)
         sizes = np.abs(waves[0])
         own = sizes[:, self.names.index(drive.channel.name)]
         if mirrors != drive.mirrors or not (own > 0.5 * sizes.max(axis=1)).all() or not own.all():
@@ -93,6 +93,10 @@ class Network:
             fix = "Use run_smatrix or run_convergence, and a run long enough for the pulse."
             raise YeeflowError("metric-unsupported", message, fix)
         return waves
+
+
+def decibels(s: Complexes) -> Floats:
+    return np.asarray(20 * np.log10(np.maximum(np.abs(s), FLOOR)))
 
 
 def _drives(channel: Channel) -> list[Drive]:

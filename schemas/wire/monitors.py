@@ -126,6 +126,27 @@ class ModePort(WireModel):
         return self
 
 
+class PortPlane(WireModel):
+    """A port for run_smatrix and the s_parameter metric, which needs no monitor or source; the
+    solver ignores it. Its keys mean what those of a ModePort do.
+    """
+
+    name: Name
+    axis: AxisName
+    position_um: Float
+    out_direction: Direction
+    center_um: Pair[Float]
+    size_um: Pair[Positive]
+    modes: Annotated[Array[PortMode], Field(min_length=1), AfterValidator(distinct)]
+    thickness_axis: AxisName | None = None
+    freqs_hz: Frequencies
+
+    @model_validator(mode="after")
+    def _check_thickness(self) -> Self:
+        require(self.thickness_axis != self.axis, "thickness_axis must lie in the plane")
+        return self
+
+
 class ProfileMonitor(WireModel):
     """Steady-state complex fields in a region; a size of 0 makes a plane, line or point. Put its
     faces at (k + ¼)·dl, so that all components snap to the same cells.

@@ -20,7 +20,7 @@ from yeeflow.schemas.wire.base import (
 )
 from yeeflow.schemas.wire.domain import Boundaries, Mesh, RunSpec
 from yeeflow.schemas.wire.media import Background, Structure
-from yeeflow.schemas.wire.monitors import Monitor, PowerMonitor, ProfileMonitor
+from yeeflow.schemas.wire.monitors import Monitor, PortPlane, PowerMonitor, ProfileMonitor
 from yeeflow.schemas.wire.root_rules import check_root_rules
 from yeeflow.schemas.wire.sources import Source
 
@@ -77,6 +77,7 @@ class Simulation(WireModel):
     )
     sources: Annotated[tuple[Source, ...], Field(max_length=MAX_SOURCES)] = ()
     monitors: Annotated[tuple[Monitor, ...], Field(max_length=MAX_MONITORS)] = ()
+    ports: Annotated[tuple[PortPlane, ...], Field(max_length=MAX_MONITORS)] | None = None
 
     @property
     def frequency_monitors(self) -> list[ProfileMonitor | PowerMonitor]:
@@ -102,6 +103,12 @@ class Simulation(WireModel):
     def _check_names(cls, monitors: tuple[Monitor, ...]) -> tuple[Monitor, ...]:
         distinct([f"name {monitor.name.lower()}" for monitor in monitors])
         return monitors
+
+    @field_validator("ports")
+    @classmethod
+    def _check_ports(cls, ports: tuple[PortPlane, ...] | None) -> tuple[PortPlane, ...] | None:
+        distinct([f"name {port.name.lower()}" for port in ports or ()])
+        return ports
 
     @model_validator(mode="after")
     def _check_root_rules(self) -> Self:
