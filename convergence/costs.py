@@ -8,7 +8,7 @@ from yeeflow.convergence.trials import Trial
 from yeeflow.schemas.cost import memory_bytes
 from yeeflow.schemas.grid import Grid
 
-OVERHEAD_S = 0.3  # of each run's flow
+OVERHEAD_S = 0.5  # of each run's flow
 SOLVER_BYTES = 4e8  # at most this much of a run's memory does not grow with the mesh
 CAUTION = 1.25  # a larger mesh fits the caches less well
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from yeeflow.convergence.evidence import Evidence, Numbers, answer_of
+from yeeflow.convergence.evidence import CostToReach, Evidence, Numbers, answer_of
 from yeeflow.convergence.study_folder import binding_problems, read_document, read_evidence
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.results.folder import EVIDENCE_FILE
@@ -41,15 +41,31 @@ class _WireReport(BaseModel):
     ladder: list[_WireRung]
 
 
-class ConvergenceReport(BaseModel):
+class StudyKeys(BaseModel):
+    """What a tool says of a study, once there is one."""
+
+    converged: bool | None = None
+    stop_reason: str | None = None
+    verdict: str | None = None
+    value: Numbers | None = None
+    uncertainty: Numbers | None = None
+    unit: str | None = None
+    freqs_hz: list[float] | None = None
+    order: float | None = None
+    budget: dict[str, float] | None = None
+    repairs: list[str] | None = None
+    to_reach: CostToReach | None = None
+    sentence: str | None = None
+    interpretation: str | None = None
+
+
+class ConvergenceReport(StudyKeys):
     contract: Literal["photonhub.convergence_report/1"] = "photonhub.convergence_report/1"
     found: bool
     path: str | None = None
     relation: Literal["same-directory"] | None = None
     format: Literal["photonhub.convergence_report", "unrecognized"] | None = None
-    converged: bool | None = None
     metric_name: str | None = None
-    stop_reason: str | None = None
     tol: float | None = None
     patience: int | None = None
     finest: float | None = None
@@ -62,17 +78,6 @@ class ConvergenceReport(BaseModel):
 
     bound: bool | None = None  # whether the evidence is about the files that lie beside it
     problems: list[str] | None = None
-    verdict: str | None = None
-    value: Numbers | None = None
-    uncertainty: Numbers | None = None
-    unit: str | None = None
-    freqs_hz: list[float] | None = None
-    order: float | None = None
-    budget: dict[str, float] | None = None
-    repairs: list[str] | None = None
-    to_reach: dict[str, float] | None = None
-    sentence: str | None = None
-    interpretation: str | None = None
 
 
 def report_on(folder: Path, spec_sha256: str | None = None) -> ConvergenceReport:

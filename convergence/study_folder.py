@@ -11,24 +11,24 @@ from pydantic import ValidationError
 from yeeflow.convergence.evidence import Evidence, RunRecord
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import Study
-from yeeflow.photonics.metrics.base import Metric
 from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, EVIDENCE_FILE, SIM_FILE, claim_folder
 from yeeflow.results.manifest import file_inside
 from yeeflow.results.result import open_result
 from yeeflow.results.reuse import solve_key
 from yeeflow.results.user_folder import publish_text
-from yeeflow.schemas.canonical import digest
+from yeeflow.schemas.canonical import canonical_text, digest
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 
 RUNS_FOLDER = "rungs"
 SUBJECT_FILE = "study.json"  # says whose runs these are, from before the first one starts
+SPEC_FILE = "spec.json"
 MAX_EVIDENCE_BYTES = 2**27
 
 
-def claim_study(folder: Path, spec_sha256: str, metric: Metric) -> None:
+def claim_study(folder: Path, study: Study) -> None:
     """Take an empty folder, or one that holds a study of the same spec and metric."""
-    subject = {"spec_sha256": spec_sha256, "metric": metric.model_dump(mode="json")}
+    subject = {"spec_sha256": study.spec_sha256, "metric": study.metric.model_dump(mode="json")}
     text = json.dumps(subject, indent=2, sort_keys=True) + "\n"
     claim_folder(folder, study=True)
     runs = folder / RUNS_FOLDER
@@ -40,6 +40,8 @@ def claim_study(folder: Path, spec_sha256: str, metric: Metric) -> None:
         fix = "Choose a new folder. Runs that the two studies share are not solved again."
         raise YeeflowError("output-dir-in-use", message, fix)
     publish_text(path, text)
+    if isinstance(study.subject, Simulation):  # a Scene is stored with each of its results
+        publish_text(runs / SPEC_FILE, canonical_text(study.subject))
 
 
 def run_folder(folder: Path, knobs: Knobs, run: str, sim: Simulation) -> Path:

@@ -1,6 +1,6 @@
 """A study as a subflow of your own Prefect flow, on whichever Prefect server you use.
 
-Which of two coatings lets more light into glass, and is the difference real?
+Does a coating let 99% of the light into dense glass, beyond numerical doubt?
 """
 
 from prefect import flow, task
@@ -33,16 +33,12 @@ def coated_glass(coating_um: float) -> dict:
 
 
 @flow
-def compare_coatings() -> None:
-    thin, thick = (
-        study_flow(coated_glass(um), TRANSMISSION, f"runs/coating-{um}", atol=2e-3)
-        for um in (0.2, 0.28)
-    )
-    print(thin["sentence"], thick["sentence"], sep="\n")
-    if thin["converged"] and thick["converged"]:
-        gain, doubt = thick["value"] - thin["value"], thin["uncertainty"] + thick["uncertainty"]
-        print(f"The thicker coating gains {gain:.4f} ± {doubt:.4f}.")
+def check_coating(coating_um: float = 0.28, required: float = 0.99) -> None:
+    study = study_flow(coated_glass(coating_um), TRANSMISSION, "runs/coating", atol=2e-3)
+    print(study["sentence"])
+    surely = study["converged"] and study["value"] - study["uncertainty"] >= required
+    print("The coating passes." if surely else "The coating is not shown to pass.")
 
 
 if __name__ == "__main__":
-    compare_coatings()
+    check_coating()

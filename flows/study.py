@@ -58,7 +58,7 @@ def study_flow(
     started = time.monotonic()
     folder = Path(output_dir).expanduser().resolve()
     study = stages.check_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
-    claim_study(folder, study.spec_sha256, study.metric)
+    claim_study(folder, study)
 
     def left() -> Budget:
         seconds = max(budget_s - CLOSING_S, 0.8 * budget_s) - (time.monotonic() - started)

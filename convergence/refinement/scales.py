@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yeeflow.schemas.constants import C0, EPS0, UM
+from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, sorted_axes
 from yeeflow.schemas.wire import Simulation, Source
 from yeeflow.schemas.wire.geometry import Geometry
@@ -60,22 +60,9 @@ def has_curved_metal(sim: Simulation) -> bool:
     grid, band = Grid.of(sim), band_hz(sim)
     return any(
         is_curved(part.geometry, grid)
-        and (part.medium.pec or min(permittivity(part.medium, f).real for f in band) < 0)
+        and (part.medium.pec or min(part.medium.permittivity_at(f).real for f in band) < 0)
         for part in sim.structures
     )
-
-
-def permittivity(medium: Medium, freq_hz: float) -> complex:
-    """The largest one, where the medium has several."""
-    data = medium.permittivity_data
-    value: complex = max(data.values if data else medium.permittivity_xyz or [medium.permittivity])
-    value += 1j * medium.conductivity_s_per_m / (math.tau * freq_hz * EPS0)
-    for pole in medium.lorentz_poles:
-        f2 = pole.resonance_frequency_hz**2
-        value += pole.delta_eps * f2 / (f2 - freq_hz**2 - 1j * pole.linewidth_hz * freq_hz or 1)
-    for drude in medium.drude:
-        value -= drude.plasma_frequency_hz**2 / (freq_hz**2 + 1j * drude.linewidth_hz * freq_hz)
-    return value
 
 
 def background_wavelength_um(sim: Simulation, freq_hz: float) -> float:
@@ -115,7 +102,7 @@ def crossing_time_s(sim: Simulation) -> float:
     for part in sim.structures:
         bounds = bounds_um(part.geometry)
         inside = (min(bounds[i][1] - bounds[i][0], a.length_um) for i, a in axes.items())
-        index = 0 if part.medium.pec else min(permittivity(part.medium, freq_hz).real, 16)
+        index = 0 if part.medium.pec else min(part.medium.permittivity_at(freq_hz).real, 16)
         path_um = max(path_um, math.hypot(*inside) * max(index, 0) ** 0.5)
     return float(end_s + 2 * path_um * UM / C0)
 
@@ -145,7 +132,7 @@ def room_um(sim: Simulation, axis: int, plane_um: float) -> tuple[float, float]:
 
 
 def _index(medium: Medium, freq_hz: float) -> float:
-    return max(1.0, min(math.sqrt(abs(permittivity(medium, freq_hz))), MAX_INDEX))
+    return max(1.0, min(math.sqrt(abs(medium.permittivity_at(freq_hz))), MAX_INDEX))
 
 
 def _varying(sim: Simulation) -> dict[int, Axis]:

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from benchmarks.studies.campaign import by_study
-from benchmarks.studies.problems import MIX, sphere
+from benchmarks.studies.in_process import solved
+from benchmarks.studies.problems import MIX, cylinder, sphere
 from tests.convergence import specs
 from tests.convergence.specs import AT_200_THZ, C0_UM, TRANSMISSION, box, slab, transmittance
+from yeeflow import Result, load_simulation
 from yeeflow.schemas.constants import ETA0
 from yeeflow.schemas.issues import YeeflowError
 
@@ -107,3 +109,29 @@ def test_a_value_that_grows_with_the_mesh_is_not_converged(study):
 def test_each_kind_of_benchmark_problem_is_inside_its_bar(kind, solves):
     problem = replace(kind(np.random.default_rng(0)), layers=4)
     assert by_study(problem, 0.03, solves).covered
+
+
+def test_a_tfsf_box_squeezed_between_a_rod_and_its_monitors_works_on_an_uneven_mesh(study):
+    problem = cylinder(np.random.default_rng(1))
+    spec = problem.spec(0.02)
+    radius_um, wave = spec["structures"][0]["geometry"]["radius_um"], spec["sources"][0]
+    wave["size_um"] = [2 * radius_um + 0.06] * 3
+    x_um = wave["center_um"][0]
+    spec["structures"].insert(0, box([x_um + 0.03, 0, 0], [0.11, 0.17, 9], permittivity=1.0))
+    verdict = assert_holds(study(spec, problem.metric, rtol=0.01), problem.answer(0.02))
+    assert verdict.finding.rungs[0].cell_um > 0.04  # the gap of 0.03 µm did not set the mesh
+
+
+@pytest.mark.parametrize(("polarization", "parity"), [("Ez", 1), ("Ey", -1)])
+def test_a_dipole_that_snaps_to_a_mirror_keeps_the_power_of_the_spec(
+    study, solves, polarization, parity
+):
+    spec = specs.line_current(0.02, symmetry=[0, parity, 0], pml_num_layers=12)
+    spec["sources"] = [specs.dipole([1.0, 0.004 * (parity == 1), 0], polarization)]
+    spec["monitors"] = [specs.flux("x", 1.4, "x", center_um=[0.253, 0], size_um=[0.494, 1])]
+    metric = {"kind": "flux", "terms": {"x": 1}, "freq_hz": 2e14}
+    as_given = Result(solved(load_simulation(spec), solves)).read("x", "flux")[2]
+    # The spec's own mesh is good to 1%; a lost or doubled image would be a factor of 2 or 4.
+    assert study(spec, metric, rtol=0.01)[1].finding.value == pytest.approx(
+        as_given, rel=0.02, abs=0
+    )

@@ -45,7 +45,7 @@ def test_the_tool_gives_a_spectrum_inside_its_bars(first):
 
 
 def test_the_folder_is_the_finest_rung_and_its_report_is_bound_to_it(folder):
-    report, evidence = convergence_report(folder, slab()), read_evidence(folder)
+    report, evidence = convergence_report(folder, folder / "rungs/spec.json"), read_evidence(folder)
     assert (report.converged, report.bound, report.stop_reason) == (True, True, "tol")
     assert len({rung.flow_run_id for rung in evidence.ladder}) == len(report.ladder) >= 4
     measured = measure(TRANSMISSION, folder)
@@ -147,6 +147,6 @@ def test_the_example_with_a_builder_and_its_own_metric(tmp_path):
 
 
 def test_the_example_inside_a_users_flow(tmp_path):
-    assert "gains" in run_example("study_in_your_flow.py", tmp_path)
-    evidence = read_evidence(tmp_path / "runs/coating-0.28")
+    assert "coating passes" in run_example("study_in_your_flow.py", tmp_path)
+    evidence = read_evidence(tmp_path / "runs/coating")
     assert abs(1 - evidence.value - film(1.9**0.5, 0.28, 3.1**0.5, 193e12)) <= evidence.uncertainty

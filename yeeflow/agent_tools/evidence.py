@@ -12,8 +12,8 @@ from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, Wai
 from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
 from yeeflow.agent_tools.selection import ResultDir
 from yeeflow.agent_tools.specs import SpecArgument
-from yeeflow.convergence.evidence import CostToReach, Numbers
-from yeeflow.convergence.report import ConvergenceReport, evidence_for, report_on
+from yeeflow.convergence.evidence import Numbers
+from yeeflow.convergence.report import ConvergenceReport, StudyKeys, evidence_for, report_on
 from yeeflow.convergence.request import DEFAULT_BUDGET_S, spec_digest
 from yeeflow.engine.measuring import results_for
 from yeeflow.engine.study import start_study
@@ -55,20 +55,7 @@ class Measured(BaseModel):
     files: list[str] | None = None
 
 
-class StudyAnswer(RunAnswer):
-    verdict: str | None = None
-    converged: bool | None = None
-    value: Numbers | None = None
-    uncertainty: Numbers | None = None
-    unit: str | None = None
-    freqs_hz: list[float] | None = None
-    order: float | None = None
-    budget: dict[str, float] | None = None
-    repairs: list[str] | None = None
-    stop_reason: str | None = None
-    to_reach: CostToReach | None = None
-    sentence: str | None = None
-    interpretation: str | None = None
+class StudyAnswer(StudyKeys, RunAnswer):
     files: list[str] | None = None
 
 

@@ -24,7 +24,7 @@ def start_study(
         raise YeeflowError.of(*errors)
     study = checked_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
     folder = folder_for(output_dir, "study")
-    claim_study(folder, study.spec_sha256, study.metric)
+    claim_study(folder, study)
     return start_run(
         "study_flow",
         folder,
