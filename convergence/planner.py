@@ -92,7 +92,7 @@ def _refine(
         return Verdict(settings, finding, "tol")
     tried = {t.knobs.level: t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings}
     first = history.trials[0]
-    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first.sim)):  # its scatter wants more
+    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first.sim)):  # for its scatter
         if level not in tried and budget.covers(history.cost(settings.at(level))):
             return NextRun(settings.at(level), f"rung {len(tried) + 1}")
     if not tried:

@@ -37,6 +37,6 @@ def mean_reflectance(result: yf.Result) -> float:
 
 
 if __name__ == "__main__":
-    evidence = yf.converge(film_on_glass, mean_reflectance, atol=2e-3, output_dir="runs/film")
+    evidence = yf.converge(film_on_glass, mean_reflectance, atol=5e-3, output_dir="runs/film")
     print(evidence.verdict)
     print(evidence.sentence)
