@@ -136,12 +136,15 @@ def at_scene_paths(issues: Iterable[Issue], scene_paths: Mapping[str, str]) -> l
     def renamed(text: str) -> str:
         return _WIRE_PATH.sub(lambda found: scene_paths.get(found[1], found[0]), text)
 
-    return [
-        found.model_copy(
-            update={"path": found.path and renamed(found.path), "message": renamed(found.message)}
-        )
-        for found in issues
-    ]
+    def moved(found: Issue) -> Issue:
+        place = found.path or (found.detail or {}).get("place", "")
+        named = _WIRE_PATH.search(place)
+        path = renamed(named[0]) if named else found.path
+        fix = found.fix and found.fix.replace("run.courant", "numerics.courant")
+        update = {"path": path, "message": renamed(found.message), "fix": fix}
+        return found.model_copy(update=update)
+
+    return [moved(found) if scene_paths else found for found in issues]
 
 
 def keep_scene(layout: Layout, folder: Path) -> None:

@@ -38,6 +38,7 @@ def _run_issues(result: Result) -> Iterator[Issue]:
             "step-cap-reached",
             f"The run reached its cap of {run.get('n_steps')} steps before the fields rang down, "
             "so its spectra have ripples and its resonances are too broad.",
+            "Raise numerics.run_time and run again." if result.laid_out else None,
             detail={key: run[key] for key in ("field_decay", "dft_hold") if key in run} or None,
         )
 

@@ -77,10 +77,10 @@ def carried_on(
     solid: Solid, axis: int, sign: int, plane_um: float, window: Floats, far_um: float
 ) -> Solid:
     """If it reaches the plane within the window, its faces there or beyond move out to `far_um`."""
-    low, high = solid.bounds[axis]
+    (low, high), reach_um = solid.bounds[axis], REACH_UM + solid.recess_um
     inner, outer = sorted((sign * (low - plane_um), sign * (high - plane_um)))
     overlaps = (solid.bounds[:, 0] < window[:, 1]) & (solid.bounds[:, 1] > window[:, 0])
-    if solid.repeated or inner >= 0 or outer < -REACH_UM or not np.delete(overlaps, axis).all():
+    if solid.repeated or inner >= 0 or outer < -reach_um or not np.delete(overlaps, axis).all():
         return solid
     if solid.is_straight_along(axis) and not solid.sidewall_rad:
         return solid.with_range(axis, min(low, far_um), max(high, far_um))
@@ -95,7 +95,7 @@ def carried_on(
     ends = np.flatnonzero(
         (np.abs(stop - start)[:, along] < TOUCH_UM)
         & (turning * (stop - start)[:, 1 - along] * (1 - 2 * along) * sign > 0)  # faces outward
-        & (depth >= -REACH_UM) & (depth < sign * (far_um - plane_um))
+        & (depth >= -reach_um) & (depth < sign * (far_um - plane_um))
         & (sides[0] < last) & (sides[1] > first)
     )  # fmt: skip
     spurs = np.stack([start[ends], stop[ends]], axis=1).reshape(-1, 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,14 +43,9 @@ def parts_of_drawing(gds: Gds, palette: Palette, path: str, name: str) -> Iterat
         medium = palette.medium(layer.material, f"{place}.material")
         for polygon in drawing.shapes[label]:
             bounds = np.array([ENDLESS, ENDLESS, polygon.slab_bounds_um if layer.z else ENDLESS])
-            prism = Solid(
-                "prism",
-                bounds,
-                medium,
-                layer.name or name,
-                place,
-                sidewall_rad=polygon.sidewall_angle,
-            )
+            prism = Solid("prism", bounds, medium, layer.name or name, place)
+            recess_um = abs(math.tan(layer.sidewall)) * float(np.ptp(layer.z or [0])) / 2
+            prism = replace(prism, sidewall_rad=polygon.sidewall_angle, recess_um=recess_um)
             yield prism.with_outline(np.array(polygon.vertices_um))
     for port in drawing.ports:
         x, y = port.center_um

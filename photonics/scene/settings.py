@@ -67,6 +67,9 @@ class Numerics(SceneModel):
     shutoff: Annotated[Number, Field(ge=0, lt=1)] = Field(
         1e-6, description="Share of the peak energy at which a run may stop; 0 runs to the cap."
     )
+    courant: Annotated[Number, Field(gt=0, le=0.99)] = Field(
+        0.99, description="Bounds the time step, as a share of the longest stable one in vacuum."
+    )
     layers: Annotated[Count, Field(ge=4, le=10_000)] | None = Field(
         None, description="Cells of each absorbing layer."
     )

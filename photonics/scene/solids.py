@@ -29,6 +29,7 @@ class Solid:
     sidewall_rad: float = 0.0
     inner_radius_um: float = 0.0
     angles_rad: tuple[float, float] = (0.0, math.tau)
+    recess_um: float = 0.0  # how far a sloped wall may set this part back from the drawn outline
     repeated: bool = False  # a member of a lattice
 
     @property

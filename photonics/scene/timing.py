@@ -71,4 +71,4 @@ def courant_for(
         limits.append(math.sqrt(3) * index * math.cos(launch.wave.angle))
     if any(solid.medium.dispersive for solid in draft.solids):  # fits are stable up to this step
         limits.append(C0 / UM * per_um / (STEPS_PER_PERIOD * draft.palette.band_hz[1]))
-    return float(COURANT * min(limits))
+    return float(min(COURANT * min(limits), draft.scene.numerics.courant))

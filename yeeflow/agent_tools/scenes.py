@@ -11,10 +11,11 @@ from yeeflow.photonics.scene.description import SceneDescription, describe
 from yeeflow.photonics.scene.editing import Edit, Template, edited, template_document
 from yeeflow.photonics.scene.recognition import is_scene
 from yeeflow.photonics.scene.validation import validate_layout
+from yeeflow.photonics.user_files import write_new
 from yeeflow.raster.checks import engine_issues
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.spec import parse
+from yeeflow.schemas.spec import is_path, parse
 
 
 class EditedScene(SceneDescription):
@@ -62,28 +63,13 @@ def edit_scene(
     scene = construct_scene(edited(start, [Edit.model_validate(edit) for edit in edits or ()]))
     answer, text = _described(lay_out(scene)), scene.text()
     default = f"runs/scenes/{template or 'scene'}-{text_digest(text)[:8]}.json"
-    path = _write_new(output_path or default, text)
+    if output_path and not is_path(str(output_path)):
+        message = f"output_path is {str(output_path)[:300]!r}, but a spec's name must end in .json."
+        raise YeeflowError("invalid-argument", message, "Add that ending.", path="output_path")
+    path = str(write_new(output_path or default, text))
     return EditedScene(**dict(answer) | {"files": [path, *answer.files]}, scene_path=path)
 
 
 def _described(layout: Layout) -> SceneDescription:
     report = validate_layout(layout, "cpu", engine_issues)
     return describe(layout, report.ok, report.issues)
-
-
-def _write_new(name: str | Path, text: str) -> str:
-    """A file that holds this very text already is left as it is."""
-    data = text.encode(errors="backslashreplace")
-    try:
-        path = Path(name).expanduser().absolute()
-        if path.suffix.lower() != ".json":
-            raise ValueError("a spec's name must end in .json")
-        if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(data)
-        return str(path)
-    except (OSError, RuntimeError, ValueError) as error:
-        message = f"Cannot write {str(name)[:300]!r}: {error}. Nothing was changed."
-        fix = "Give the path of a new .json file, or leave it out."
-        raise YeeflowError("invalid-argument", message, fix, path="output_path") from None

@@ -90,5 +90,8 @@ def estimate(
 
     Halving dl_um costs 16 times as much in 3D and 8 times in 2D.
     """
-    sim = with_any_source(lay_out(spec))
-    return estimates.estimate(sim, device, cpu_mcells_per_s_low, cpu_mcells_per_s_high)
+    layout, rates = lay_out(spec), (cpu_mcells_per_s_low, cpu_mcells_per_s_high)
+    cost = estimates.estimate(with_any_source(layout), device, *rates)
+    if layout.scene and layout.scene.numerics.shutoff and not layout.scene.numerics.run_time:
+        cost.notes.append("A Scene with no resonance usually stops within a tenth of these steps.")
+    return cost
