@@ -28,8 +28,8 @@ def write_csv(folder: Path, datasets: Datasets) -> None:
         if (count := sum(each.size for each in dataset.data_vars.values())) > MAX_CSV_VALUES:
             raise too_large(f"{name} has {count:,} values; a CSV export takes {MAX_CSV_VALUES:,}.")
         groups: dict[tuple[Any, ...], list[str]] = {}
-        for variable, array in dataset.data_vars.items():
-            groups.setdefault(array.dims, []).append(str(variable))
+        for variable in dataset.data_vars:
+            groups.setdefault(dataset.variables[variable].dims, []).append(str(variable))
         for variables in groups.values():
             suffix = "." + "_".join(variables) if len(groups) > 1 else ""
             _write_rows(folder / f"{name}{suffix}.csv", [dataset[each] for each in variables])

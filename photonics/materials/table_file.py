@@ -23,6 +23,7 @@ from yeeflow.schemas.issues import YeeflowError
 
 MAX_TABLE_BYTES = 4 * 2**20
 MAX_LINE_LENGTH = 10_000
+COMMENT_MARKS = ("#", "%", "!")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
 
@@ -50,10 +51,10 @@ def parse_table(text: str, unit: str | None = None, name: str = "the table") -> 
     curves: dict[Role, tuple[Floats, Floats]] = {}
     used = None
     for block in _blocks(text, name):
-        headings, columns = _columns(block, name)
+        heading, columns = _columns(block, name)
         values = {role: _numbers(block, column, name) for role, column in columns.items()}
         position = values.pop("position")
-        used = _unit(block, headings[columns["position"]], position, given, used, name)
+        used = _unit(block, heading, position, given, used, name)
         if repeated := curves.keys() & values.keys():
             problem = f"a second table of {min(repeated)} starts here"
             raise _unreadable(name, min(block.rows), problem, "Keep one table in each file.")
@@ -73,42 +74,38 @@ def _blocks(text: str, name: str) -> list[_Block]:
     above: list[list[str]] = []
     for number, line in enumerate(lines, 1):
         cells = _cells(line, separator)
-        filled = [cell for cell in cells if cell]
-        if not filled:
+        if not any(cells):
             continue
-        if line.lstrip().startswith(("#", "%", "!")) or not any(map(_NUMBER.fullmatch, filled[:1])):
-            above.append(cells)
-        elif not blocks and not _is_numeric(cells):
-            above.append(cells)  # a title that starts with a number, or a count of rows
-        else:
+        is_comment = line.lstrip().startswith(COMMENT_MARKS)
+        if not is_comment and _is_row(cells, after_row=bool(blocks) and not above):
             if not blocks or any(_roles(row) for row in above):
                 blocks.append(_Block(above))
-            elif stray := [row for row in above if _is_damaged(row)]:
-                raise _unreadable(name, number - 1, f"{' '.join(stray[-1])[:60]!r} is not a row")
             blocks[-1].rows[number], above = cells, []
+        else:
+            above.append(cells)
     return blocks
 
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         # A unit in brackets belongs to the word before it.
-        return re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#%!")).split()
+        return re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("".join(COMMENT_MARKS))).split()
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in row]
 
 
-def _is_numeric(cells: list[str]) -> bool:
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= 2
-
-
-def _is_damaged(cells: list[str]) -> bool:
-    return not cells[0].startswith(("#", "%", "!")) and any(map(_NUMBER.fullmatch, cells[1:]))
+def _is_row(cells: list[str], after_row: bool) -> bool:
+    """A row with a slip in it counts, so that it is reported. A title or a total does not."""
+    first, *rest = filter(None, cells)
+    if _NUMBER.fullmatch(first):
+        return after_row or any(map(_NUMBER.fullmatch, rest))
+    return first[0].isdigit() and bool(rest) and all(map(_NUMBER.fullmatch, rest))
 
 
 def _numeric_rows(lines: list[str], separator: str) -> tuple[int, int]:
     rows = [[cell for cell in _cells(line, separator) if cell] for line in lines[:500]]
     clean = sum(len(row) >= 2 and all(map(_NUMBER.fullmatch, row)) for row in rows)
-    return clean, sum(map(_is_numeric, rows))
+    return clean, sum(sum(bool(_NUMBER.fullmatch(cell)) for cell in row) >= 2 for row in rows)
 
 
 def _roles(cells: list[str]) -> dict[Role, int] | None:
@@ -119,23 +116,27 @@ def _roles(cells: list[str]) -> dict[Role, int] | None:
     return found if clear and "position" in found and len(found) > 1 else None
 
 
-def _columns(block: _Block, name: str) -> tuple[list[str], dict[Role, int]]:
+def _columns(block: _Block, name: str) -> tuple[str, dict[Role, int]]:
+    """The heading of the wavelengths, and the column of each role."""
     line, first = next(iter(block.rows.items()))
-    filled = [column for column, cell in enumerate(first) if cell]
-    fitting = [row for row in block.above if sum(map(bool, row)) >= len(filled)]
-    for row in reversed(fitting):
+    filled = [column for column, cell in enumerate(first) if re.search(r"\d", cell)]
+    for row in reversed(block.above):
         roles = _roles(row)
-        if roles and max(roles.values()) < len(first) and ("k" in roles or len(filled) == 2):
-            return row, roles
-    names = [cell for row in block.above[-1:] for cell in row]
-    known = [role for cell in names if (role := role_of(cell))]
-    order: tuple[Role, ...] = ("position", "n", "k")
-    unclear = re.search(r"eps|ε|permittivity|\be[12]\b", " ".join(names), re.IGNORECASE)
+        fits = roles and max(roles.values()) < len(first) and filled[-1] < len(row)
+        if roles and fits and ("k" in roles or len(filled) == 2):
+            return row[roles["position"]], roles
     # Without clear headings the order is the usual one, unless the text above speaks against it.
-    if len(filled) > 3 or unclear or (fitting and list(order[: len(known)]) != known[:3]):
+    usual: dict[Role, int] = dict(zip(("position", "n", "k"), filled, strict=False))
+    above = block.above[-1] if block.above else []
+    named = [role_of(above[column]) for column in filled if column < len(above)]
+    if (
+        len(filled) > 3
+        or (len(named) == len(filled) and any(named) and named[1:] != [*usual][1:])
+        or re.search(r"(?i)eps|ε|permittivity|\be[12]\b", " ".join(above))
+    ):
         problem = f"it is not clear which of the {len(filled)} columns are wavelength, n and k"
         raise _unreadable(name, line, problem, "Head them `wavelength (nm), n, k`.")
-    return [" ".join(names)] * len(first), dict(zip(order, filled, strict=False))
+    return " ".join(above), usual
 
 
 def _numbers(block: _Block, column: int, name: str) -> Floats:

@@ -64,7 +64,7 @@ class Target:
         )
 
     def errors(self, medium: Medium) -> tuple[Floats, Floats]:
-        difference = index_of(medium, self.freqs_hz) - self.index
+        difference = np.sqrt([*map(medium.permittivity_at, self.freqs_hz.tolist())]) - self.index
         return np.abs(difference.real), np.abs(difference.imag)
 
     def misfit(self, medium: Medium) -> float:
@@ -76,15 +76,3 @@ class Target:
         keep = slice(None, None, math.ceil(len(self.freqs_hz) / MAX_FITTED_SAMPLES))
         arrays = ("freqs_hz", "index", "n_error", "k_error")
         return replace(self, **{name: getattr(self, name)[keep] for name in arrays})
-
-
-def index_of(medium: Medium, freqs_hz: Floats) -> Complexes:
-    """n + ik of an isotropic medium."""
-    f = freqs_hz
-    permittivity = medium.permittivity + 1j * medium.conductivity_s_per_m / (math.tau * f * EPS0)
-    for pole in medium.lorentz_poles:
-        square = pole.resonance_frequency_hz**2
-        permittivity += pole.delta_eps * square / (square - f * (f + 1j * pole.linewidth_hz))
-    for carriers in medium.drude:
-        permittivity -= carriers.plasma_frequency_hz**2 / (f * (f + 1j * carriers.linewidth_hz))
-    return np.asarray(np.sqrt(permittivity.real + 1j * np.abs(permittivity.imag)))

@@ -62,5 +62,6 @@ def _judge(freqs_hz: Floats, path: Complexes, tolerance: float) -> tuple[bool, f
     for step in np.where(usable, steps, -math.inf).tolist():
         advance = max(advance + step, 0.0)
         most = max(most, advance)
-    explained = 2 * MARGIN * math.acos(size.min() / size.max()) + 2 * tolerance / size.max()
+    dip = max(size.min() / size.max(), PASS_BAND)
+    explained = 2 * MARGIN * math.acos(dip) + 2 * tolerance / size.max()
     return bool(most <= explained + 1e-9), float(delays.min()), float(middles[delays.argmin()])
