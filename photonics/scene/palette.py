@@ -92,6 +92,16 @@ class Palette:
         n, error_n, error_k = self.index(medium), entry.fit.error_n, entry.fit.error_k
         real = 2 * (n.real * error_n + n.imag * error_k)
         imaginary = 0.0 if is_plain(medium) else 2 * (n.real * error_k + n.imag * error_n)
+        if medium.poles and not medium.conductivity_s_per_m:
+            # Conduction would also switch off the off-diagonal smoothing, a far larger change.
+            *others, pole = sorted(medium.poles, key=lambda pole: pole.delta_eps)
+            own_hz, f = pole.resonance_frequency_hz, self.middle_hz
+            detuning = abs(own_hz**2 - f**2 - 1j * pole.linewidth_hz * f)
+            wider_hz = pole.linewidth_hz + imaginary * detuning**2 / (
+                pole.delta_eps * own_hz**2 * f
+            )
+            poles = *others, pole.model_copy(update={"linewidth_hz": wider_hz})
+            medium, imaginary = medium.model_copy(update={"poles": poles}), 0.0
         loss_s_per_m = imaginary * math.tau * self.middle_hz * EPS0
         tensor = medium.permittivity_xyz
         return medium.model_copy(
