@@ -8,13 +8,17 @@ import taichi as ti
 from numpy.typing import NDArray
 
 from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.machine import simd_width, solver_threads
 from yeeflow.solver import tables as t
+from yeeflow.solver.devices import Device
 from yeeflow.solver.kernels import cpu, gpu
 from yeeflow.solver.packing.program import Program, Shelf
 
 TILE_BYTES = 1_500_000  # a tile's fields: a core's share of the last-level cache
 SMALLEST_TILE_BYTES = 250_000  # below this, threads spend their time waiting for one another
+CELLS_PER_THREAD, BUSY_THREADS, MOST_THREADS = 8, 2**19, 2**23  # tuned on an H100
+VULKAN_WORDS = 2**30 - 1  # a buffer's bytes are counted in 32 bits
 
 
 class Backend:
@@ -23,13 +27,14 @@ class Backend:
     width: int
     granule: int
 
-    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
-        self.layout, self.stencil = program.layout, program.layout.stencil
+    def __init__(
+        self, program: Program, most_steps: int, record_words: int, device: Device
+    ) -> None:
+        self.layout, self.stencil, self._device = program.layout, program.layout.stencil, device
         self.state = self.zeros(program.state.size * self.stencil.parts)
         self.table, self.lookup = self.filled(program.table), self.filled(program.lookup)
         self.waves = self.zeros(most_steps * int(program.header[t.WAVE_WIDTH]))
         self.records = self.zeros(record_words)
-        self.row_sums = self.zeros(2 * self.layout.rows)
 
     def zeros(self, size: int, dtype: type = np.float32) -> Any:
         raise NotImplementedError
@@ -45,7 +50,7 @@ class Backend:
         raise NotImplementedError
 
     def measure(self) -> Floats:
-        """Energy and largest squared field, as [row, 2]."""
+        """Energy and largest squared field, as [piece, 2]."""
         raise NotImplementedError
 
 
@@ -54,8 +59,11 @@ class Cpu(Backend):
 
     width = granule = simd_width()
 
-    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
-        super().__init__(program, most_steps, record_words)
+    def __init__(
+        self, program: Program, most_steps: int, record_words: int, device: Device
+    ) -> None:
+        super().__init__(program, most_steps, record_words, device)
+        self._sums = self.zeros(2 * self.layout.rows)
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
         starts = np.minimum(range(6), len(self.stencil.components) - 1) * self.layout.pitch
         self._slots = [self.state[start:].reshape(-1, self.width) for start in starts]
@@ -89,8 +97,8 @@ class Cpu(Backend):
         )
 
     def measure(self) -> Floats:
-        cpu.measure(self.stencil, *self._vectors, self.lookup, self.row_sums)
-        return np.reshape(self.row_sums, (-1, 2))
+        cpu.measure(self.stencil, *self._vectors, self.lookup, self._sums)
+        return np.reshape(self._sums, (-1, 2))
 
     def _tiling(self, steps: int) -> tuple[list[int], list[int]]:
         """Rows per tile, and tiles, along i and j."""
@@ -111,18 +119,37 @@ class Cpu(Backend):
 
 class Gpu(Backend):
     width, granule = 1, gpu.WARP
-    CELLS_PER_THREAD = 8
-    BUSY_THREADS = 2**19
 
-    def __init__(self, program: Program, most_steps: int, record_words: int) -> None:
-        super().__init__(program, most_steps, record_words)
-        self._stages = tuple(sorted(program.stages))
-        cells = self.layout.shape[2]
-        team = min(cells, max(cells / self.CELLS_PER_THREAD, self.BUSY_THREADS / self.layout.rows))
-        self._row_bits = max(5, int(math.log2(team)))
+    def __init__(
+        self, program: Program, most_steps: int, record_words: int, device: Device
+    ) -> None:
+        super().__init__(program, most_steps, record_words, device)
+        rows, cells = self.layout.rows, self.layout.shape[2]
+        if device.is_hardware:
+            team = min(cells, max(cells / CELLS_PER_THREAD, BUSY_THREADS / rows))
+            self._row_bits, share = max(5, int(math.log2(team))), 1
+        else:  # a CPU pays for each thread, but Mesa cuts a thread off after 65,535 loop turns
+            self._row_bits, share = max(3, int(math.log2(cells / 256))), 4
+        items = max((n * gpu.team_size(stage) for stage, n in program.items.items()), default=1)
+        row_threads = max(_threads((rows << self._row_bits) / share), 1 << self._row_bits)
+        self._passes = gpu.Passes(
+            tuple(sorted(program.items)), row_threads, _threads(items / share)
+        )
+        self._sum_threads = min(_threads(rows * gpu.WARP / share), 2**16)
+        self._sums = self.zeros(2 * self._sum_threads)
 
     def zeros(self, size: int, dtype: type = np.float32) -> Any:
-        return ti.ndarray(ti.f32 if dtype is np.float32 else ti.i32, max(size, 1))
+        fix = "Use a coarser mesh, fewer monitor points, or the device cpu."
+        if self._device.backend == "vulkan" and size > VULKAN_WORDS:
+            message = (
+                f"One array needs {size / 2.5e8:.1f} GB; Vulkan holds {VULKAN_WORDS / 2.5e8:.1f}."
+            )
+            raise YeeflowError("insufficient-memory", message, fix)
+        try:
+            return ti.ndarray(ti.f32 if dtype is np.float32 else ti.i32, max(size, 1))
+        except RuntimeError as error:
+            message = f"{self._device.name} has no room for {size / 2.5e8:.1f} GB more."
+            raise YeeflowError("insufficient-memory", message, fix) from error
 
     def filled(self, shelf: Shelf) -> Any:
         array = self.zeros(shelf.size, shelf.dtype)
@@ -138,8 +165,16 @@ class Gpu(Backend):
         self.waves.from_numpy(np.pad(waves.ravel(), (0, self.waves.shape[0] - waves.size)))
         arrays = self.state, self.table, self.lookup, self.waves, self.records
         for step in range(len(waves)):
-            gpu.advance(self.stencil, self._stages, *arrays, step, self._row_bits)
+            gpu.advance(self.stencil, self._passes, *arrays, step, self._row_bits)
 
     def measure(self) -> Floats:
-        gpu.measure(self.stencil, self.state, self.table, self.lookup, self.row_sums)
-        return self.read(self.row_sums).reshape(-1, 2)
+        arrays = self.state, self.table, self.lookup, self._sums
+        gpu.measure(self.stencil, self._sum_threads, *arrays)
+        return self.read(self._sums).reshape(-1, 2)
+
+
+def _threads(wanted: float) -> int:
+    """Few different counts, so that a compiled kernel serves many sizes."""
+    return int(
+        min(gpu.BLOCK * 8 ** math.ceil(math.log(max(wanted / gpu.BLOCK, 1), 8)), MOST_THREADS)
+    )

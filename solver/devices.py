@@ -26,6 +26,10 @@ class Device:
     name: str
 
     @property
+    def is_hardware(self) -> bool:
+        return _is_hardware(self.name)
+
+    @property
     def provenance(self) -> dict[str, str]:
         vendor = {"cuda": "NVIDIA"}.get(self.backend, self.name.split()[0])
         return {
@@ -81,7 +85,7 @@ def _choose(selector: str) -> Device:
         os.environ["CUDA_VISIBLE_DEVICES"] = "".join(cards)
     for backend in choices:
         found = [Device(backend, n, name) for n, name in enumerate(_names(backend))]
-        usable = [d for d in found if _is_hardware(d.name)] or (found if backend == kind else [])
+        usable = [d for d in found if d.is_hardware] or (found if backend == kind else [])
         if usable := usable[index if backend == "vulkan" else 0 :]:
             return usable[0]
     raise YeeflowError(

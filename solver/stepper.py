@@ -40,7 +40,7 @@ class Stepper:
         self.most_steps = max(1, min(deepest, BUFFER_WORDS // widest))
         self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))
         record_words = self.most_steps * self.probes.width + self.slots * self.samples.width
-        self._backend = kind(packed.program, self.most_steps, record_words)
+        self._backend = kind(packed.program, self.most_steps, record_words, device)
 
     def compile(self) -> None:
         """Compile now rather than in the first step. A step of empty fields changes nothing."""

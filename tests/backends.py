@@ -6,14 +6,20 @@ import pytest
 
 
 @cache
-def _present():
+def _devices():
     from yeeflow.solver.devices import probe
 
-    return {found["selector"] for found in probe() if found["available"]}
+    return {found["selector"]: found for found in probe()}
 
 
 @pytest.fixture(scope="module", params=["cpu", "cuda", "vulkan"])
 def device(request):
-    if request.param not in _present():
+    if not _devices()[request.param]["available"]:
         pytest.skip(f"no {request.param} device")
     return request.param
+
+
+def skip_if_emulated(device):
+    """Mesa's lavapipe does about two million cells a second, so it gets only the small cases."""
+    if device != "cpu" and not _devices()[device]["real_gpu"]:
+        pytest.skip("too slow on an emulated GPU")

@@ -1,5 +1,7 @@
 """The GPU schedule: one launch per step, each stage a pass over all its rows or items."""
 
+from typing import NamedTuple
+
 import taichi as ti
 
 from yeeflow.solver import tables as t
@@ -11,10 +13,24 @@ WARP = 32
 BLOCK = 256
 
 
+class Passes(NamedTuple):
+    """Thread counts are compiled in: with counts known only at run time, Taichi starts a serial
+    kernel to find each one, and on Vulkan always 131,072 threads."""
+
+    stages: tuple[int, ...]  # those that have any item
+    row_threads: int
+    item_threads: int
+
+
+def team_size(stage: int) -> int:
+    """Threads that share one item."""
+    return WARP if stage in (t.POLES, t.PROBE, t.SAMPLE) else 1
+
+
 @ti.kernel
 def advance(
     stencil: ti.template(),
-    stages: ti.template(),
+    passes: ti.template(),
     state: Array,
     table: Array,
     lookup: Array,
@@ -23,38 +39,46 @@ def advance(
     step: ti.i32,
     row_bits: ti.i32,
 ):
-    """One step. Each row has 2**row_bits threads; `stages` are those that have any item."""
+    """One step. Each row has 2**row_bits threads."""
     m = ti.static(Memory(stencil, state, state, table, table, lookup, waves, records))
     for stage in ti.static(range(t.STAGES)):
         if ti.static(stage in (t.DRIVE_H, t.DRIVE_E)):
             ti.loop_config(block_dim=BLOCK)
-            for thread in range(lookup[t.ROW_COUNT] << row_bits):
-                first = thread & ((1 << row_bits) - 1)
-                for part in range(stencil.parts):
-                    magnetic = ti.static(int(stage == t.DRIVE_H))
-                    update_row(m, thread >> row_bits, part, magnetic, first, 1 << row_bits)
-        if ti.static(stage in stages):
-            size = ti.static(t.item_size(stage))
-            team = ti.static(WARP if stage in (t.POLES, t.PROBE, t.SAMPLE) else 1)
+            for thread in range(passes.row_threads):
+                row, first = thread >> row_bits, thread & ((1 << row_bits) - 1)
+                while row < lookup[t.ROW_COUNT]:
+                    for part in range(stencil.parts):
+                        magnetic = ti.static(int(stage == t.DRIVE_H))
+                        update_row(m, row, part, magnetic, first, 1 << row_bits)
+                    row += passes.row_threads >> row_bits
+        if ti.static(stage in passes.stages):
+            size, team = ti.static(t.item_size(stage), team_size(stage))
             ti.loop_config(block_dim=BLOCK)
-            for thread in range(_threads(m, stage, step) * team):
-                item = first_item(m, stage, 0) + thread // team * size
-                run_item(m, stage, stage, item, step, thread % team, team)
-
-
-@ti.func
-def _threads(m: ti.template(), stage: ti.template(), step):
-    span = first_item(m, stage, m.lookup[t.ROW_COUNT]) - first_item(m, stage, 0)
-    return (active_stages(m, step) >> stage & 1) * (span // ti.static(t.item_size(stage)))
+            for thread in range(passes.item_threads):
+                if active_stages(m, step) & 1 << stage:
+                    item = first_item(m, stage, 0) + ti.raw_div(thread, team) * size
+                    end = first_item(m, stage, lookup[t.ROW_COUNT])
+                    while item < end:
+                        run_item(m, stage, stage, item, step, ti.raw_mod(thread, team), team)
+                        item += passes.item_threads // team * size
 
 
 @ti.kernel
-def measure(stencil: ti.template(), state: Array, table: Array, lookup: Array, out: Array):
+def measure(
+    stencil: ti.template(),
+    threads: ti.template(),
+    state: Array,
+    table: Array,
+    lookup: Array,
+    out: Array,
+):
+    """Each thread leaves its sum and its largest square."""
     m = ti.static(Memory(stencil, state, state, table, table, lookup))
-    for n in range(out.shape[0]):
-        out[n] = 0
-    for thread in range(out.shape[0] // 2 * WARP):
-        row = thread // WARP
-        total, peak = measure_row(m, row, thread % WARP, WARP)
-        ti.atomic_add(out[2 * row], total)
-        ti.atomic_max(out[2 * row + 1], peak)
+    ti.loop_config(block_dim=BLOCK)
+    for thread in range(threads):
+        row, total, peak = ti.raw_div(thread, WARP), 0.0, 0.0
+        while row < lookup[t.ROW_COUNT]:
+            row_total, row_peak = measure_row(m, row, ti.raw_mod(thread, WARP), WARP)
+            total, peak = total + row_total, ti.max(peak, row_peak)
+            row += threads // WARP
+        out[2 * thread], out[2 * thread + 1] = total, peak

@@ -54,7 +54,7 @@ class Program:
         self.lookup.add(self.descriptors)
         self.header[t.BOUNDS] = self.lookup.add(self._bounds)
         self.header[t.ROW_COUNT] = layout.rows
-        self.stages: list[int] = []
+        self.items: dict[int, int] = {}  # how many each stage has, if any
 
     def close_state(self) -> None:
         """Fix the size of one part. Items that act on both can be added from here on."""
@@ -77,7 +77,7 @@ class Program:
         counts = np.bincount(rows, minlength=self.layout.rows)
         self._bounds[stage] = start + t.item_size(stage) * np.append(0, np.cumsum(counts))
         self.descriptors[counts > 0, t.BUSY] |= 1 << stage
-        self.stages.append(stage)
+        self.items[stage] = len(rows)
 
     def add_taps(self, stage: int, terms: list[Terms]) -> None:
         """One item per target, which sums the weighted sources of all its terms."""

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 
+from tests.backends import skip_if_emulated
 from tests.physics import scenes as s
 from yeeflow.schemas.constants import EPS0, MU0
 from yeeflow.schemas.grid import yee_offset
@@ -149,7 +150,8 @@ def test_source_and_probe_can_be_swapped():
 
 def test_a_closed_lossless_box_keeps_its_energy(device):
     """The conserved sum is Eⁿ·Dⁿ + µ·Hⁿ⁻½·Hⁿ⁺½, so it needs two steps running."""
-    steps = 100_000 if device == "cpu" else 5_000
+    skip_if_emulated(device)
+    steps = 100_000
     fields = ["Ex", "Ey", "Ez", "Hx", "Hy", "Hz"]
     monitors = [
         s.snapshot(f"at{n}", *fields, interval_steps=n) for n in (2000, 2001, steps - 1, steps)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.backends import skip_if_emulated
 from tests.solver.oracle import Oracle
 from yeeflow.raster.media import Couplings, Media, Mixtures, Series
 from yeeflow.schemas.constants import C0, ETA0, UM
@@ -114,7 +115,9 @@ def assert_matches_oracle(job, device, rng):
 
 
 @pytest.fixture(params=[0, 1], ids=["one tile", "small tiles"])
-def tiles(request, monkeypatch):
+def tiles(request, device, monkeypatch):
+    if request.param and device != "cpu":
+        pytest.skip("only CPUs tile")
     if request.param:
         monkeypatch.setattr(backends, "TILE_BYTES", 3000)
         monkeypatch.setattr(backends, "SMALLEST_TILE_BYTES", 1)
@@ -122,6 +125,8 @@ def tiles(request, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_3d_matches_the_oracle(device, tiles, seed):
+    if seed >= 5:
+        skip_if_emulated(device)
     rng = np.random.default_rng(seed)
     faces = [FACES[seed % 8], *rng.choice(FACES, 2)]
     sizes = rng.permutation(
