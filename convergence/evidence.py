@@ -96,6 +96,11 @@ class Evidence(Outcome):
     flow_run_id: str | None = None
     output_dir: str | None = Field(default=None, description="Set on reading; not stored.")
 
+    def _repr_html_(self) -> str:
+        from yeeflow.convergence.notebook import evidence_html
+
+        return evidence_html(self)
+
 
 def answer_of(evidence: Evidence, folder: Path, pictures: list[Path]) -> dict[str, Any]:
     """The outcome, short enough for a model to read."""

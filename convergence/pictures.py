@@ -23,7 +23,7 @@ def draw_pictures(evidence: Evidence, folder: Path) -> list[Path]:
 
     written = []
     for name, draw, content in (
-        (LADDER_FILE, _draw_ladder, evidence.ladder),
+        (LADDER_FILE, draw_ladder, evidence.ladder),
         (BUDGET_FILE, _draw_budget, evidence.budget),
     ):
         (folder / name).unlink(missing_ok=True)
@@ -48,7 +48,7 @@ def _unit(evidence: Evidence) -> str:
     return "" if evidence.unit in (None, "1") else f" ({evidence.unit})"
 
 
-def _draw_ladder(axes: Axes, evidence: Evidence) -> None:
+def draw_ladder(axes: Axes, evidence: Evidence) -> None:
     cells_nm = np.array([rung.dl_um * 1e3 for rung in evidence.ladder])
     values = np.array([rung.metric for rung in evidence.ladder], dtype=float)
     axes.plot(cells_nm, values, "o", color=BLUE, label="rungs", zorder=3)

@@ -7,13 +7,15 @@ if TYPE_CHECKING:
     from yeeflow.flows.simulation import simulation_flow
     from yeeflow.flows.smatrix import smatrix_flow
     from yeeflow.flows.study import study_flow
+    from yeeflow.flows.sweep import sweep_flow
 
-__all__ = ["simulation_flow", "smatrix_flow", "study_flow"]
+__all__ = ["simulation_flow", "smatrix_flow", "study_flow", "sweep_flow"]
 
 _MODULES = {
     "simulation_flow": "yeeflow.flows.simulation",
     "smatrix_flow": "yeeflow.flows.smatrix",
     "study_flow": "yeeflow.flows.study",
+    "sweep_flow": "yeeflow.flows.sweep",
 }
 
 

@@ -1,5 +1,6 @@
 """The registry's tools in MCP's terms."""
 
+import base64
 import contextlib
 import functools
 import json
@@ -17,6 +18,7 @@ from pydantic_core import to_json
 
 from yeeflow.agent_tools import TOOLS
 from yeeflow.agent_tools.definition import define
+from yeeflow.agent_tools.plots import Plot
 from yeeflow.engine.client import warm_up
 from yeeflow.engine.waiting import Watcher, watching
 from yeeflow.results.runs import RunRecord
@@ -89,7 +91,13 @@ def _answer(name: str, arguments: dict[str, Any], watcher: Watcher) -> types.Cal
         return types.CallToolResult(content=[_text(text)], is_error=True)
     key = TOOLS[name].block_per_item_of
     blocks = [_text(to_json(item).decode()) for item in (data[key] if key else [data])]
-    return types.CallToolResult(content=list(blocks), structured_content=data)
+    return types.CallToolResult(content=[*blocks, *_images(answer)], structured_content=data)
+
+
+def _images(answer: object) -> list[types.ImageContent]:
+    pictures = [answer._repr_png_()] if isinstance(answer, Plot) else []
+    texts = (base64.b64encode(png).decode() for png in pictures)
+    return [types.ImageContent(type="image", data=text, mime_type="image/png") for text in texts]
 
 
 def _progress_sender(context: ServerRequestContext[Any], abandoned: threading.Event) -> Watcher:

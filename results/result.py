@@ -62,6 +62,11 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({str(self.folder)!r}, monitors={list(self)})"
 
+    def _repr_html_(self) -> str:
+        from yeeflow.results.notebook import result_html
+
+        return result_html(self)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.entries)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from yeeflow.schemas.spec import load_simulation
     from yeeflow.schemas.wire import Simulation
     from yeeflow.study_api import converge
+    from yeeflow.sweep_api import open_sweep, sweep
 
 __all__ = [
     "Result",
@@ -29,8 +30,10 @@ __all__ = [
     "load_scene",
     "load_simulation",
     "open_result",
+    "open_sweep",
     "run",
     "smatrix",
+    "sweep",
 ]
 
 _PACKAGES = ("agent_tools", "convergence", "flows")
@@ -43,8 +46,10 @@ _MODULES = {
     "load_scene": "yeeflow.photonics.scene.loading",
     "load_simulation": "yeeflow.schemas.spec",
     "open_result": "yeeflow.results.result",
+    "open_sweep": "yeeflow.sweep_api",
     "run": "yeeflow.api",
     "smatrix": "yeeflow.api",
+    "sweep": "yeeflow.sweep_api",
 }
 
 

@@ -91,18 +91,18 @@ class FarFieldMetric(EquippingMetric):
         if count > MAX_VALUES:
             message = f"The metric asks for {count} values; the most is {MAX_VALUES}."
             raise unsupported(message, "Ask for fewer angles or frequencies.", "metric.theta_deg")
-        self._phi(self._box(sim, Grid.of(sim)))
+        self._phi(self.box_of(sim, Grid.of(sim)))
         if self.normalize == "intensity":
             Incidence.of(sim, Grid.of(sim))
 
     def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
-        return self._box(sim, grid).monitors(freqs_hz)
+        return self.box_of(sim, grid).monitors(freqs_hz)
 
     def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
         result = results[MAIN_RUN]
         sim, freqs_hz = result.simulation, self.shared_frequencies(monitors, "metric.monitors")
         self.check(sim)
-        box = self._box(sim, grid := Grid.of(sim))
+        box = self.box_of(sim, grid := Grid.of(sim))
         incidence = Incidence.of(sim, grid) if self.normalize == "intensity" else None
         rows = []
         for freq_hz in freqs_hz:
@@ -159,6 +159,6 @@ class FarFieldMetric(EquippingMetric):
         per = "/sr" if box.plane_phi is None else "/rad"
         return {"power": unit, "intensity": unit + per, "directivity": "1"}[self.quantity]
 
-    def _box(self, sim: Simulation, grid: Grid) -> FarBox:
+    def box_of(self, sim: Simulation, grid: Grid) -> FarBox:
         named = [find_monitor(sim, n, ProfileMonitor, "metric.monitors") for n in self.monitors]
         return FarBox.of(sim, grid, named, self.axis)

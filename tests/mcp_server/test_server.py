@@ -63,6 +63,9 @@ def test_tools_are_described_and_annotated():
         "export_result",
         "import_gds",
         "edit_scene",
+        "plot_scene",
+        "plot_result",
+        "run_sweep",
     }
     for tool in tools:
         assert tool.description and tool.output_schema["type"] == "object"

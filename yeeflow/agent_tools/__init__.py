@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.layouts import import_gds as import_gds
     from yeeflow.agent_tools.materials import find_material as find_material
     from yeeflow.agent_tools.materials import fit_material as fit_material
+    from yeeflow.agent_tools.plots import plot_result as plot_result
+    from yeeflow.agent_tools.plots import plot_scene as plot_scene
     from yeeflow.agent_tools.ports import run_smatrix as run_smatrix
     from yeeflow.agent_tools.ports import solve_modes as solve_modes
     from yeeflow.agent_tools.results import describe_result as describe_result
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.specs import estimate as estimate
     from yeeflow.agent_tools.specs import get_schema as get_schema
     from yeeflow.agent_tools.specs import validate_spec as validate_spec
+    from yeeflow.agent_tools.sweeps import predict_sweep as predict_sweep
+    from yeeflow.agent_tools.sweeps import run_sweep as run_sweep
     from yeeflow.agent_tools.touchstone import check_touchstone as check_touchstone
     from yeeflow.agent_tools.touchstone import self_test as self_test
 
@@ -67,6 +71,7 @@ TOOLS = {
         Tool("convergence_report", "Evidence", "evidence"),
         Tool("describe_scene", "Scenes", "scenes"),
         Tool("edit_scene", "Scenes", "scenes", read_only=False),
+        Tool("plot_scene", "Scenes", "plots", read_only=False),
         Tool("find_material", "Scenes", "materials"),
         Tool("fit_material", "Scenes", "materials"),
         Tool("import_gds", "Scenes", "layouts", read_only=False),
@@ -74,6 +79,9 @@ TOOLS = {
         Tool("run_smatrix", "Photonics", "ports", read_only=False),
         Tool("check_touchstone", "Photonics", "touchstone"),
         Tool("self_test", "Photonics", "touchstone"),
+        Tool("run_sweep", "Sweeps", "sweeps", read_only=False),
+        Tool("predict_sweep", "Sweeps", "sweeps"),
+        Tool("plot_result", "Output", "plots", read_only=False),
         Tool("export_result", "Output", "export", read_only=False),
     )
 }

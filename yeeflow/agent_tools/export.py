@@ -46,7 +46,7 @@ def export_result(
     if spec is not None:
         files = export_spec(spec, target)
     else:
-        source = folder_for(result_dir, "") if result_dir else selection.current().folder
+        source = folder_for(result_dir, "") if result_dir else selection.latest()
         files = export_data(source, format, monitors or (), target)
     return Export(
         output_dir=str(target),

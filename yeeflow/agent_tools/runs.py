@@ -1,6 +1,5 @@
 """Tools that start, follow and cancel runs."""
 
-import contextlib
 import itertools
 from typing import Annotated, Any, TypeVar
 
@@ -13,7 +12,7 @@ from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.waiting import Folder, cancel, raise_if_failed, start_run, wait_for
 from yeeflow.results.runs import Progress, RunRecord, Status, read_run, recent_runs
 from yeeflow.schemas.file_root import is_allowed, require_allowed
-from yeeflow.schemas.issues import Issue, YeeflowError
+from yeeflow.schemas.issues import Issue
 
 
 class RunAnswer(BaseModel):
@@ -99,8 +98,7 @@ def start_and_wait(
 
 def answer_of(answer: type[A], record: RunRecord) -> A:
     if record.status == "completed":
-        with contextlib.suppress(YeeflowError):  # a study can end without a result
-            selection.select(record.output_dir)
+        selection.note_finished(record.output_dir)
     state = record.model_dump(include=set(RunAnswer.model_fields))
     return answer.model_validate(record.answer | state)
 

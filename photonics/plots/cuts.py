@@ -1,0 +1,112 @@
+"""A plane or a line through a Simulation: its permittivity, and the outlines of its structures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from yeeflow.raster.rasterise import rasterise, structure_at
+from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.grid import AXES, Grid, yee_offset
+from yeeflow.schemas.wire import Simulation
+
+OUTLINE_SAMPLES = 600
+OUTLINE_BUDGET = 2e9  # samples times structures
+MAX_ASPECT = 8  # a longer cut is stretched, or it would be a sliver
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Cut:
+    """In the Simulation's coordinates. An axis that is not `shown` has a span of no width."""
+
+    shown: tuple[int, ...]
+    spans_um: tuple[Span, ...]
+    origin_um: tuple[float, float, float]
+
+    def limits_um(self, axis: int) -> Span:
+        """In the user's coordinates."""
+        low, high = self.spans_um[axis]
+        return low + self.origin_um[axis], high + self.origin_um[axis]
+
+    def place(self, cells: tuple[int, ...]) -> str:
+        hidden = [a for a in range(3) if a not in self.shown and cells[a] > 1]
+        return ", ".join(f"{AXES[a]} = {round(self.limits_um(a)[0], 9) + 0:.4g} µm" for a in hidden)
+
+    def remarks(self, sim: Simulation | None) -> str:
+        words = ["Thin lines are the shapes as they were drawn."] * bool(sim and sim.structures)
+        words += ["It is not to scale."] * (self.aspect in (MAX_ASPECT, 1 / MAX_ASPECT))
+        mirrored = sim is not None and any(sim.symmetry)
+        return " ".join(words + ["Only one side of each mirror is solved and shown."] * mirrored)
+
+    def frame(self, axes: Axes) -> None:
+        axes.set(xlim=self.limits_um(self.shown[0]), xlabel=f"{AXES[self.shown[0]]} (µm)")
+        if self.shown[1:]:
+            axes.set(ylim=self.limits_um(self.shown[1]), ylabel=f"{AXES[self.shown[1]]} (µm)")
+            axes.set_box_aspect(self.aspect)
+
+    @property
+    def aspect(self) -> float:
+        """Height over width on the page."""
+        if not self.shown[1:]:
+            return 0.45
+        width, height = (np.ptp(self.spans_um[a]) for a in self.shown)
+        return float(np.clip(height / width, 1 / MAX_ASPECT, MAX_ASPECT))
+
+    def size_in(self, widest: float, tallest: float) -> tuple[float, float]:
+        width = min(widest, tallest / self.aspect)
+        return width, width * self.aspect
+
+    def structures(self, sim: Simulation, samples: int) -> tuple[list[Floats], Ints]:
+        """Even places along the shown axes in the user's coordinates, and what lies at each."""
+        places = [
+            np.linspace(*span, 2 * samples + 1)[1::2] if a in self.shown else np.array(span[:1])
+            for a, span in enumerate(self.spans_um)
+        ]
+        index = structure_at(sim, *np.ix_(*places)).reshape([samples] * len(self.shown))
+        return [places[a] + self.origin_um[a] for a in self.shown], index
+
+    def permittivity(
+        self, sim: Simulation, grid: Grid, component: int, freq_hz: float
+    ) -> tuple[list[Floats], Complexes]:
+        """The samples of one E component: their places in the user's coordinates, and values."""
+        offsets = [yee_offset(f"E{AXES[component]}", a) for a in range(3)]
+        region = [
+            (axis.snap(low, offset), axis.snap(high, offset) + 1)
+            for axis, (low, high), offset in zip(grid.axes, self.spans_um, offsets, strict=True)
+        ]
+        media = rasterise(sim, grid, region)
+        table, series = media.mixtures.permittivity_at(freq_hz), media.series
+        values, own = table[media.rows[component]], series.component == component
+        cells, inverse = tuple(series.cell[own].T), np.zeros_like(values)
+        with np.errstate(all="ignore"):
+            np.add.at(inverse, cells, series.weight[own] / table[series.row[own]])
+            values[cells] = 1 / inverse[cells]
+        places = [
+            grid.axes[a].positions_um(offsets[a])[slice(*region[a])] + self.origin_um[a]
+            for a in self.shown
+        ]
+        return places, values.reshape([len(each) for each in places])
+
+    def outline(self, axes: Axes, sim: Simulation, colour: str) -> None:
+        """Where one medium meets another, as drawn and not as meshed."""
+        structures = sim.structures
+        samples = min(OUTLINE_SAMPLES, int(np.sqrt(OUTLINE_BUDGET / (len(structures) + 1))))
+        places, index = self.structures(sim, samples)
+        kinds: dict[object, int] = {}
+        medium = np.array([*(kinds.setdefault(s.medium, len(kinds)) for s in structures), -1])[
+            index
+        ]
+        if len(places) == 1:
+            for i in np.flatnonzero(np.diff(medium)):
+                axes.axvline(places[0][i : i + 2].mean(), color=colour, lw=0.6, alpha=0.6)
+            return
+        for kind in np.unique(medium)[1:30]:
+            inside = (medium == kind).T.astype(float)
+            axes.contour(*places, inside, [0.5], colors=colour, linewidths=0.7)
+
+
+def edges_of(places: Floats, span: Span) -> Floats:
+    """Halfway between samples, and out to the ends of the span."""
+    middles = (places[1:] + places[:-1]) / 2
+    return np.concatenate([[min(span[0], places[0])], middles, [max(span[1], places[-1])]])

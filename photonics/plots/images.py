@@ -1,0 +1,39 @@
+"""A field over a plane, in the colour map that fits its part."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from yeeflow.photonics.plots.curves import Part
+from yeeflow.photonics.plots.cuts import edges_of
+from yeeflow.schemas.arrays import Floats
+
+DB_RANGE = 50
+SHOWN_SHARE = 0.999  # so that the singular cells of a dipole do not wash the rest out
+
+
+def colour_scale(values: Floats, part: Part) -> tuple[dict[str, Any], str]:
+    """The map and its limits, and which ends of its bar the values pass."""
+    if part == "phase":
+        return {"cmap": "twilight", "vmin": -180, "vmax": 180}, "neither"
+    finite = values[np.isfinite(values)]
+    if part == "db":
+        top = float(finite.max()) if finite.size else 0.0
+        return {"cmap": "magma", "vmin": top - DB_RANGE, "vmax": top}, "min"
+    peak = float(np.abs(finite).max(initial=0)) or 1.0
+    top = float(np.quantile(np.abs(finite), SHOWN_SHARE)) if finite.size else 0.0
+    top = top if 0 < top < 0.7 * peak else peak
+    if part == "abs":
+        return {"cmap": "magma", "vmin": 0, "vmax": top}, "max" if top < peak else "neither"
+    return {"cmap": "RdBu_r", "vmin": -top, "vmax": top}, "both" if top < peak else "neither"
+
+
+def outline_colour(part: Part) -> str:
+    return "white" if part in ("abs", "db") else "black"
+
+
+def draw_image(axes: Axes, places: list[Floats], values: Floats, scale: dict[str, Any]) -> Any:
+    """`values` runs along the page's x and then its y."""
+    x, y = (edges_of(each, (each[0], each[-1])) for each in places)
+    return axes.pcolorfast(x, y, values.T, **scale)
