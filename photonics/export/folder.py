@@ -55,10 +55,7 @@ def _datasets(
     source: Path, monitors: Sequence[str], format: Format
 ) -> Iterator[tuple[str, "xr.Dataset"]]:
     if (source / MATRIX_FILE).is_file():
-        try:
-            matrix = read_matrix(source)
-        except (OSError, ValueError, LookupError, TypeError) as error:
-            raise unreadable(source, f"{MATRIX_FILE}: {str(error)[:200]}") from None
+        matrix = read_matrix(source)
         matrix["f"].attrs["units"] = "Hz"
         yield "smatrix", matrix.to_dataset(name="S")
         return

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from yeeflow.photonics.layout import Layout
 from yeeflow.results.folder import claim_folder
+from yeeflow.results.manifest import unreadable
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.arrays import Complexes
 from yeeflow.schemas.canonical import digest, text_digest
@@ -50,10 +51,15 @@ def write_matrix(folder: Path, freqs_hz: Sequence[float], names: list[str], s: C
 def read_matrix(folder: Path) -> "xr.DataArray":
     import xarray as xr
 
-    document = json.loads((folder / MATRIX_FILE).read_bytes())
-    s = np.array(document["s_real"], float) + 1j * np.array(document["s_imag"], float)
-    names = document["ports"]
-    return xr.DataArray(s, [("f", document["freqs_hz"]), ("port_out", names), ("port_in", names)])
+    try:
+        document = json.loads((folder / MATRIX_FILE).read_bytes())
+        s = np.array(document["s_real"], float) + 1j * np.array(document["s_imag"], float)
+        names = document["ports"]
+        return xr.DataArray(
+            s, [("f", document["freqs_hz"]), ("port_out", names), ("port_in", names)]
+        )
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise unreadable(folder, f"{MATRIX_FILE}: {str(error)[:200]}") from None
 
 
 def _subject(layout: Layout, ports: Sequence[str] | None) -> str:
