@@ -14,9 +14,10 @@ from mcp.server.lowlevel import Server
 Context = ServerRequestContext[Any]
 
 INSTRUCTIONS = (
-    "yeeflow solves Maxwell's equations by FDTD. Work in this order: get_schema, validate_spec, "
-    "estimate, run_simulation, result_summary. Before you quote a number, get its error bar from "
-    "run_convergence. The resource yeeflow://skill/SKILL.md has the conventions."
+    "yeeflow solves Maxwell's equations by FDTD. State a device as a Scene with edit_scene, then: "
+    "validate_spec, estimate, run_simulation or run_smatrix, result_summary. reference_lookup "
+    "finds any name. Before you quote a number, get its error bar from run_convergence. The "
+    "resource yeeflow://skill/SKILL.md has the conventions."
 )
 
 

@@ -1,6 +1,5 @@
 """The resources, under our scheme and under the wire format's."""
 
-import importlib.resources
 import json
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 
 from yeeflow.agent_tools.installation import capabilities
+from yeeflow.mcp_server.skills import IMPORT_SKILL, WORKING_SKILL, skill_text
 from yeeflow.schemas.catalogue import CATALOGUE
 from yeeflow.schemas.json_schema import schema_text
 
@@ -45,9 +45,12 @@ _BY_PATH = {
         lambda: json.dumps([code._asdict() for code in CATALOGUE.values()]),
     ),
     "skill/SKILL.md": _Resource(
-        "How to work with these tools",
+        "How to work with these tools", "text/markdown", lambda: skill_text(WORKING_SKILL)
+    ),
+    "skill/import/SKILL.md": _Resource(
+        "How to rebuild a Meep, Tidy3D or Lumerical script as a Scene",
         "text/markdown",
-        lambda: (importlib.resources.files(__package__) / "SKILL.md").read_text(encoding="utf-8"),
+        lambda: skill_text(IMPORT_SKILL),
     ),
 }
 _BY_URI = {f"{scheme}://{path}": each for scheme in SCHEMES for path, each in _BY_PATH.items()}

@@ -49,11 +49,7 @@ def listing() -> list[types.Tool]:
             description=define(name).description,
             input_schema=define(name).input_schema(),
             output_schema=define(name).output_schema(),
-            annotations=types.ToolAnnotations(
-                read_only_hint=tool.read_only,
-                destructive_hint=name == "cancel_run",
-                open_world_hint=False,
-            ),
+            annotations=types.ToolAnnotations.model_validate(define(name).annotations()),
         )
         for name, tool in TOOLS.items()
     ]

@@ -9,6 +9,7 @@ import platformdirs
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
+from yeeflow.schemas.file_root import own_folder
 from yeeflow.schemas.issues import YeeflowError
 
 MAX_ANSWER_BYTES = 12_000
@@ -26,7 +27,7 @@ def fits(answer: BaseModel) -> bool:
 
 def spill(data: bytes, suffix: str) -> str:
     """The path of a file that holds `data`. It is named by its content and kept for a week."""
-    folder = platformdirs.user_cache_path("yeeflow") / "answers"
+    folder = (own_folder() or platformdirs.user_cache_path("yeeflow")) / "answers"
     path = folder / (hashlib.sha256(data).hexdigest()[:20] + suffix)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import platformdirs
 
+from yeeflow.schemas.file_root import own_folder
+
 
 def user_folder(*parts: str) -> Path:
     """A path under $YEEFLOW_HOME, or under the platform's data folder. Nothing is created."""
-    home = os.environ.get("YEEFLOW_HOME") or platformdirs.user_data_path("yeeflow")
+    home = own_folder() or os.environ.get("YEEFLOW_HOME") or platformdirs.user_data_path("yeeflow")
     return Path(home).expanduser().absolute().joinpath(*parts)
 
 

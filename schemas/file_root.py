@@ -3,6 +3,7 @@
 It is an environment variable, so that the engine and the solver inherit it.
 """
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -11,17 +12,17 @@ from yeeflow.schemas.issues import YeeflowError
 ROOT_VARIABLE = "YEEFLOW_FILE_ROOT"
 
 
-def is_allowed(path: str | os.PathLike[str]) -> bool:
-    """Links and `..` are followed first."""
-    if not (root := os.environ.get(ROOT_VARIABLE)):
-        return True
-    try:
-        return Path(path).expanduser().resolve().is_relative_to(Path(root).resolve())
-    except (OSError, RuntimeError, ValueError):
-        return False
+def own_folder() -> Path | None:
+    """Inside a root, yeeflow keeps its index of runs and its long answers there too."""
+    root = os.environ.get(ROOT_VARIABLE)
+    return Path(root, "runs", ".home") if root else None
 
 
 def require_allowed(path: str | os.PathLike[str]) -> None:
-    if not is_allowed(path):
-        message = f"{os.fspath(path)[:300]!r} is outside the root {os.environ[ROOT_VARIABLE]}."
-        raise YeeflowError("outside-root", message)
+    """Links and `..` are followed first."""
+    if not (root := os.environ.get(ROOT_VARIABLE)):
+        return
+    with contextlib.suppress(OSError, RuntimeError, ValueError):
+        if Path(path).expanduser().resolve().is_relative_to(Path(root).resolve()):
+            return
+    raise YeeflowError("outside-root", f"{os.fspath(path)[:300]!r} is outside the root {root}.")

@@ -119,7 +119,7 @@ def _uniaxial(
 ) -> Fit:
     """A tensor medium has no poles, so each ray keeps its mid-band index."""
     targets = [Target.of(ray, low_hz, high_hz, tolerance) for ray in rays]
-    media = [Medium(permittivity=target.constant().permittivity) for target in targets]
+    media = [target.constant() for target in targets]
     errors = [target.errors(medium) for target, medium in zip(targets, media, strict=True)]
     error_n, error_k = (float(max(ray[part].max() for ray in errors)) for part in (0, 1))
     x, y, z = (media[each == axis].permittivity for each in range(3))

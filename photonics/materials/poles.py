@@ -64,14 +64,16 @@ class _Problem:
         self.bottom = float(self.f.min())
         self.spacing = float(np.diff(np.sort(self.f)).max(initial=0))
         self.step = math.pi * dt_s * self.top_hz
+        # Conductivity turns the full tensor off at curved surfaces, so a dielectric has none.
+        self.conducts = target.metallic and not target.lossless
         self.fixed = [self._rows(np.ones_like(self.f) + 0j)]
-        self.fixed += [] if target.lossless else [self._rows(1j / self.f)]
+        self.fixed += [self._rows(1j / self.f)] if self.conducts else []
         self.wanted = self._rows(self.target.index**2 - LOWEST_PERMITTIVITY)
 
     def candidates(self, above: float, below: float) -> Iterator[Pole]:
         floor, ceiling = self.bottom / 20, NYQUIST_SHARE / self.step
         if self.target.lossless:
-            for low, high in ((above, ceiling), (floor, self.bottom / below)):
+            for low, high in ((above, ceiling), (floor, min(self.bottom / below, ceiling))):
                 for centre in np.geomspace(low, high, 8)[1:-1] if low < high else ():
                     yield _pole("lossless", [centre], [low], [high])
             return
@@ -97,7 +99,7 @@ class _Problem:
     def medium(self, poles: list[Pole]) -> Medium:
         strengths = self._solve(self._columns(poles))[0].tolist()
         permittivity = LOWEST_PERMITTIVITY + strengths[0]
-        conduction = 0.0 if self.target.lossless else strengths[1]
+        conduction = strengths[1] if self.conducts else 0.0
         lorentz, drude = [], []
         for pole, strength in zip(poles, strengths[len(self.fixed) :], strict=True):
             if strength == 0:

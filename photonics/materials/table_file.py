@@ -23,9 +23,10 @@ from yeeflow.schemas.issues import YeeflowError
 
 MAX_TABLE_BYTES = 4 * 2**20
 MAX_LINE_LENGTH = 10_000
-COMMENT_MARKS = ("#", "%", "!")
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|!)+")  # but not a spreadsheet's #REF!
+_TOTAL = re.compile(r"(?i)total|sum|mean|average|min|max")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass
@@ -66,7 +67,7 @@ def parse_table(text: str, unit: str | None = None, name: str = "the table") -> 
 
 
 def _blocks(text: str, name: str) -> list[_Block]:
-    lines = text.replace("−", "-").splitlines()
+    lines = re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3})", "", text.replace("−", "-")).splitlines()
     if long := [i for i, line in enumerate(lines, 1) if len(line) > MAX_LINE_LENGTH]:
         raise _unreadable(name, long[0], f"it has over {MAX_LINE_LENGTH:,} characters")
     separator = max(";\t, ", key=lambda each: _numeric_rows(lines, each))
@@ -76,8 +77,7 @@ def _blocks(text: str, name: str) -> list[_Block]:
         cells = _cells(line, separator)
         if not any(cells):
             continue
-        is_comment = line.lstrip().startswith(COMMENT_MARKS)
-        if not is_comment and _is_row(cells, after_row=bool(blocks) and not above):
+        if not _COMMENT.match(line) and _is_row(cells, after_row=bool(blocks) and not above):
             if not blocks or any(_roles(row) for row in above):
                 blocks.append(_Block(above))
             blocks[-1].rows[number], above = cells, []
@@ -89,7 +89,7 @@ def _blocks(text: str, name: str) -> list[_Block]:
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         # A unit in brackets belongs to the word before it.
-        return re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("".join(COMMENT_MARKS))).split()
+        return re.sub(r"\s+(?=[(\[])", "", line.lstrip("#%! \t")).split()
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in row]
 
@@ -99,7 +99,8 @@ def _is_row(cells: list[str], after_row: bool) -> bool:
     first, *rest = filter(None, cells)
     if _NUMBER.fullmatch(first):
         return after_row or any(map(_NUMBER.fullmatch, rest))
-    return first[0].isdigit() and bool(rest) and all(map(_NUMBER.fullmatch, rest))
+    enough = len(rest) >= (1 if first[0].isdigit() else 2)
+    return enough and all(map(_NUMBER.fullmatch, rest)) and not _TOTAL.match(first)
 
 
 def _numeric_rows(lines: list[str], separator: str) -> tuple[int, int]:
@@ -142,14 +143,15 @@ def _columns(block: _Block, name: str) -> tuple[str, dict[Role, int]]:
 def _numbers(block: _Block, column: int, name: str) -> Floats:
     width = max(i for i, cell in enumerate(next(iter(block.rows.values()))) if cell) + 1
     cells = {line: row[column] if column < len(row) else "" for line, row in block.rows.items()}
-    points = any("." in cell for row in block.rows.values() for cell in row)
+    numbers = "".join(c for row in block.rows.values() for c in row if _NUMBER.fullmatch(c))
+    both_marks = "." in numbers and "," in numbers
     for line, cell in cells.items():
         if any(map(_NUMBER.fullmatch, block.rows[line][width:])):
             raise _unreadable(name, line, "it has more numbers than the first row")
         if not _NUMBER.fullmatch(cell):
             raise _unreadable(name, line, f"column {column + 1} is {cell[:40]!r}, not a number")
-        if points and _GROUPED.fullmatch(cell):
-            problem = f"the comma in {cell!r} could mark decimals or thousands"
+        if both_marks and _GROUPED.fullmatch(cell):
+            problem = f"{cell!r} could have a decimal mark or a thousands separator"
             raise _unreadable(name, line, problem, "Save it without thousands separators.")
     return np.array([float(cell.replace(",", ".")) for cell in cells.values()])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from yeeflow.photonics.materials.dispersion import Dispersion, span_text
 from yeeflow.schemas.arrays import Complexes, Floats
-from yeeflow.schemas.constants import C0, EPS0, UM
+from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Medium
 
@@ -21,8 +21,7 @@ LOSSLESS_K = 1e-6  # a loss below this limits Q only above a million, and is dro
 class Target:
     freqs_hz: Floats
     index: Complexes
-    centre_hz: float
-    centre_index: complex
+    centre_n: float
     n_error: Floats
     k_error: Floats
 
@@ -41,10 +40,9 @@ class Target:
         # whichever of n and k sets the loss to 5% of itself.
         scale = np.maximum(1, 3 * k)
         n_error = tolerance * np.minimum(scale, np.maximum(1, 50 * n))
-        k_error = tolerance * np.minimum(scale, np.maximum(50 * k, max(5 * k.max(), 0.01)))
-        centre_hz = (low_hz + high_hz) / 2
-        centre_index = complex(data.index(C0 / UM / centre_hz))
-        return cls(freqs, index, centre_hz, centre_index, n_error, k_error)
+        k_error = tolerance * np.minimum(scale, np.maximum(50 * k, max(20 * k.max(), 0.002)))
+        centre_n = float(data.index(2 * C0 / UM / (low_hz + high_hz)).real)
+        return cls(freqs, index, centre_n, n_error, k_error)
 
     @property
     def lossless(self) -> bool:
@@ -56,12 +54,8 @@ class Target:
         return bool((self.index**2).real.min() < 1)
 
     def constant(self) -> Medium:
-        """The medium without poles that is right in the middle of the band, if one can be."""
-        permittivity = complex(self.centre_index.real if self.lossless else self.centre_index) ** 2
-        return Medium(
-            permittivity=max(permittivity.real, 1.0),
-            conductivity_s_per_m=max(permittivity.imag, 0.0) * math.tau * self.centre_hz * EPS0,
-        )
+        """The lossless medium that has the right n in the middle of the band, if one can."""
+        return Medium(permittivity=max(self.centre_n**2, 1.0))
 
     def errors(self, medium: Medium) -> tuple[Floats, Floats]:
         difference = np.sqrt([*map(medium.permittivity_at, self.freqs_hz.tolist())]) - self.index

@@ -60,6 +60,7 @@ def test_tools_are_described_and_annotated():
         "run_convergence",
         "run_smatrix",
         "cancel_run",
+        "measure",
         "export_result",
         "import_gds",
         "edit_scene",
@@ -109,8 +110,8 @@ def test_resources_answer_under_both_schemes():
         uris = [str(each.uri) for each in (await client.list_resources()).resources]
         return {uri: (await client.read_resource(uri)).contents[0].text for uri in uris}
 
-    texts = in_session(read_all)
-    for path in ("schema/simulation_v1.json", "capabilities", "error-codes", "skill/SKILL.md"):
+    texts, skills = in_session(read_all), ("skill/SKILL.md", "skill/import/SKILL.md")
+    for path in ("schema/simulation_v1.json", "capabilities", "error-codes", *skills):
         assert texts[f"yeeflow://{path}"] == texts[f"photonhub://{path}"]
     codes = json.loads(texts["yeeflow://error-codes"])
     assert [code["id"] for code in codes] == sorted(code["id"] for code in codes)

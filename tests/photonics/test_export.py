@@ -35,8 +35,8 @@ def test_csv_keeps_each_value_with_its_own_coordinates(result):
     assert list(spectrum) == ["f (Hz)", "wavelength (um)", "flux (W)"]
     assert spectrum["f (Hz)"].tolist() == FREQS and np.allclose(spectrum["flux (W)"], WATTS, atol=0)
     for row in pd.read_csv(folder / "plane.Ey.csv").to_dict("records"):
-        place = {"f": row["f (Hz)"]} | {axis: row[f"{axis} (um)"] for axis in "xyz"}
-        value = result["plane"].Ey.sel(place, method="nearest", tolerance=1e-9)
+        place = {axis: row[f"{axis} (um)"] for axis in "xyz"}
+        value = result["plane"].Ey.sel(f=row["f (Hz)"]).sel(place, method="nearest", tolerance=1e-9)
         assert value == row["Ey_re (V/m)"] + 1j * row["Ey_im (V/m)"]
 
 

@@ -44,7 +44,7 @@ def test_look_ups_give_the_published_index(name, wavelength_um, published, digit
 
 
 def test_every_page_of_the_library_can_be_described():
-    pages = library.datasets(library.keys())
+    pages = library.datasets(library.all_pages())
     middles = [page.index(np.sqrt(np.prod(page.range_um))) for page in pages]
     assert len(pages) > 3000 and np.isfinite(middles).all()
 

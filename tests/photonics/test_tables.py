@@ -11,7 +11,7 @@ from yeeflow.schemas.issues import YeeflowError
 PLAIN = "wavelength (nm),n,k\n400,1.52,0.03\n500,1.51,0.02\n800,1.5,0.01\n"
 SAME = {
     "plain": PLAIN,
-    "semicolons": "Probe 3;;\r\n\r\nλ [µm];n;k\r\n0,4;1,52;0,03\r\n0,5;1,51;0,02\r\n0,8;1,5;0,01\r\n;;",
+    "semicolons": "Glas;;\r\nλ [µm];n;k\r\n0,4;1,52;0,03\r\n0,5;1,51;0,02\r\n0,8;1,5;0,01\r\n;;",
     "tabs, falling": "100 um film\nlambda_nm\tn\tk\n800\t1.5\t.01\n500\t1.51\t2E-2\n400\t1.52\t.03",
     "spaces": "# Wavelength (um)  n  k\n  0.4  1.52  0.03\n  0.5  1.51  0.02\n  0.8  1.50  0.01",
     "k first": ",k,Refractive index,nm,note\n0,.03,1.52,400,a\n1,.02,1.51,500,\n2,.01,1.5,800,b",
@@ -67,6 +67,8 @@ def test_a_unit_can_be_given(tmp_path):
         (PLAIN.replace("n,k", "eps1,eps2"), None, "table-unreadable", "columns"),
         ("nm,n,k\n400,1,52,0,03\n500,1,51,0,02", None, "table-unreadable", "columns"),
         (PLAIN.replace("n,k", "n,dn"), None, "table-unreadable", "columns"),
+        (PLAIN.replace("400", "#N/A"), None, "table-unreadable", "line 2"),
+        ("nm;n\n900;1,5\n1.250;1,4", None, "table-unreadable", "thousands"),
         ("", None, "table-unreadable", "no rows"),
     ],
 )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from yeeflow.agent_tools.plots import plot_scene as plot_scene
     from yeeflow.agent_tools.ports import run_smatrix as run_smatrix
     from yeeflow.agent_tools.ports import solve_modes as solve_modes
+    from yeeflow.agent_tools.reference import reference_lookup as reference_lookup
     from yeeflow.agent_tools.results import describe_result as describe_result
     from yeeflow.agent_tools.results import field_stats as field_stats
     from yeeflow.agent_tools.results import get_spectrum as get_spectrum
@@ -66,7 +67,7 @@ TOOLS = {
         Tool("list_monitors", "Results", "results", block_per_item_of="monitors"),
         Tool("field_stats", "Results", "results"),
         Tool("get_spectrum", "Results", "results"),
-        Tool("measure", "Evidence", "evidence"),
+        Tool("measure", "Evidence", "evidence", read_only=False),
         Tool("run_convergence", "Evidence", "evidence", read_only=False),
         Tool("convergence_report", "Evidence", "evidence"),
         Tool("describe_scene", "Scenes", "scenes"),
@@ -83,6 +84,7 @@ TOOLS = {
         Tool("predict_sweep", "Sweeps", "sweeps"),
         Tool("plot_result", "Output", "plots", read_only=False),
         Tool("export_result", "Output", "export", read_only=False),
+        Tool("reference_lookup", "Output", "reference"),
     )
 }
 

@@ -48,6 +48,14 @@ class Definition:
     def output_schema(self) -> dict[str, Any]:
         return self.answer.model_json_schema(mode="serialization", schema_generator=_Untitled)
 
+    def annotations(self) -> dict[str, bool]:
+        """Read-only tools may still put an answer that is too long in yeeflow's own cache."""
+        return {
+            "readOnlyHint": self.tool.read_only,
+            "destructiveHint": self.tool.name == "cancel_run",
+            "openWorldHint": False,
+        }
+
     def call(self, arguments: Mapping[str, Any]) -> BaseModel:
         try:
             checked = self.arguments.model_validate(arguments)

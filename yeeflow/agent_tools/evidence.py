@@ -18,15 +18,18 @@ from yeeflow.convergence.request import DEFAULT_BUDGET_S, spec_digest
 from yeeflow.engine.measuring import results_for
 from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import folder_for
-from yeeflow.photonics.metrics.loading import DeclaredMetric, load_metric
+from yeeflow.photonics.metrics.loading import load_metric
 from yeeflow.results.folder import EVIDENCE_FILE
 from yeeflow.results.user_folder import publish_text, user_folder
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.issues import YeeflowError
 
 MetricArgument = Annotated[
-    DeclaredMetric | dict[str, Any] | str,
-    Field(description='Such as {"kind": "flux", "terms": {"T": 1}, "normalize": "incident"}.'),
+    dict[str, Any] | str,
+    Field(
+        description='Such as {"kind": "flux", "terms": {"T": 1}, "normalize": "incident"}. '
+        'get_schema("Metric") lists the kinds, such as s_parameter, mode, resonance and far_field.'
+    ),
 ]
 
 

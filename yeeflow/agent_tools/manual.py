@@ -7,6 +7,7 @@ from typing import Any
 
 from yeeflow.agent_tools import TOOLS
 from yeeflow.agent_tools.definition import Definition, define
+from yeeflow.agent_tools.examples import EXAMPLES
 
 INTRODUCTION = """\
 # Tools
@@ -14,21 +15,31 @@ INTRODUCTION = """\
 <!-- Generated: python -m yeeflow.agent_tools.manual > docs/tools.md -->
 
 `yeeflow-mcp` serves these tools, and `yeeflow.agent_tools` has each as a Python function.
-[Running](running.md) shows how to connect a client.
+[Connecting](connecting.md) shows how to set a client up, and [tools.json](tools.json) has each
+tool's schemas. A read-only tool writes nothing, except that an answer too long to send goes to a
+file in yeeflow's cache.
 
 An answer is structured content, with the same JSON as text. A failure has the text
 `Error executing tool NAME: {"id", "severity", "message", "fix"}`; a misspelt argument is one.
 
-The resources `schema/simulation_v1.json`, `capabilities`, `error-codes` and `skill/SKILL.md` answer
-under `yeeflow://` and under `photonhub://`.
+The resources `schema/simulation_v1.json`, `capabilities`, `error-codes`, `skill/SKILL.md` and
+`skill/import/SKILL.md` answer under `yeeflow://` and under `photonhub://`.
 """
 
 
 def manual() -> str:
-    parts = [INTRODUCTION]
+    parts = [INTRODUCTION, _overview()]
     for category, tools in itertools.groupby(TOOLS.values(), lambda tool: tool.category):
         parts += [f"## {category}\n", *(_entry(define(tool.name)) for tool in tools)]
     return "\n".join(parts)
+
+
+def _overview() -> str:
+    rows = [
+        f"| {category} | {', '.join(f'[`{tool.name}`](#{tool.name})' for tool in tools)} |"
+        for category, tools in itertools.groupby(TOOLS.values(), lambda tool: tool.category)
+    ]
+    return "\n".join(["| Category | Tools |", "|---|---|", *rows, ""])
 
 
 def _entry(definition: Definition) -> str:
@@ -37,7 +48,8 @@ def _entry(definition: Definition) -> str:
         lines += ["| Argument | Default | Meaning |", "|---|---|---|"]
         lines += [*(_row(name, schema) for name, schema in arguments.items()), ""]
     keys = ", ".join(f"`{key}`" for key in definition.output_schema()["properties"])
-    return "\n".join([*lines, f"{'Read-only. ' * definition.tool.read_only}Gives {keys}.", ""])
+    lines += [f"{'Read-only. ' * definition.tool.read_only}Gives {keys}.", ""]
+    return "\n".join([*lines, f"Example: `{json.dumps(EXAMPLES[definition.tool.name])}`", ""])
 
 
 def _row(name: str, schema: dict[str, Any]) -> str:

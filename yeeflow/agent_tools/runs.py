@@ -10,8 +10,7 @@ from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, Run
 from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.waiting import Folder, cancel, raise_if_failed, start_run, wait_for
-from yeeflow.results.runs import Progress, RunRecord, Status, read_run, recent_runs
-from yeeflow.schemas.file_root import is_allowed, require_allowed
+from yeeflow.results.runs import Progress, RunRecord, Status, recent_runs
 from yeeflow.schemas.issues import Issue
 
 
@@ -73,19 +72,19 @@ def run_status(run_id: RunId, wait_s: WaitSeconds = 0.0) -> RunAnswer:
     A completed run gives its answer and becomes the selected result. An interrupted one carries on
     when the call that started it is made again.
     """
-    return answer_of(RunAnswer, wait_for(_within_root(run_id), wait_s))
+    return answer_of(RunAnswer, wait_for(run_id, wait_s))
 
 
 def cancel_run(run_id: RunId) -> RunAnswer:
     """Stop a run. Finished solves stay on disk, and a run that has ended is left as it is."""
-    return answer_of(RunAnswer, cancel(_within_root(run_id)))
+    return answer_of(RunAnswer, cancel(run_id))
 
 
 def list_runs(
     limit: Annotated[int, Field(ge=1, le=100, description="The most runs to list.")] = 20,
 ) -> RunList:
     """This user's runs, newest first, whichever process started them."""
-    records = itertools.islice((r for r in recent_runs() if is_allowed(r.output_dir)), limit)
+    records = itertools.islice(recent_runs(), limit)
     return RunList(runs=[ListedRun(**record.model_dump(mode="json")) for record in records])
 
 
@@ -108,8 +107,3 @@ def wait_for_new(answer: type[A], run_id: str, wait_s: float) -> A:
     if record.status == "failed":
         raise_if_failed(record)
     return answer_of(answer, record)
-
-
-def _within_root(run_id: str) -> str:
-    require_allowed(read_run(run_id).output_dir)
-    return run_id

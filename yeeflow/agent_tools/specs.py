@@ -35,7 +35,8 @@ class SchemaAnswer(BaseModel, serialize_by_alias=True):
 
 def get_schema(
     definition: Annotated[
-        str | None, Field(description="Scene, or one part, such as PlaneWave or Scene.Port.")
+        str | None,
+        Field(description="Scene, Metric, or a part: PlaneWave, Scene.Port, Metric.flux."),
     ] = None,
 ) -> SchemaAnswer:
     """Give the JSON Schema of a Simulation spec, or of one definition in it, with units and rules.
@@ -44,15 +45,24 @@ def get_schema(
     mesh: prefer it. Each whole is about 20 kB, so ask for a part when you know which you need.
     """
     text = schema_text()
-    if definition and definition.partition(".")[0] == "Scene":
+    root, _, part = (definition or "").partition(".")
+    if root == "Scene":
         from yeeflow.photonics.scene.json_schema import scene_schema_text
 
-        text, definition = scene_schema_text(), definition.partition(".")[2] or None
+        text, definition = scene_schema_text(), part or None
+    elif root == "Metric":
+        from yeeflow.photonics.metrics.json_schema import metric_schema_text
+
+        text, definition = metric_schema_text(), part or None
     schema = json.loads(text)
     names = sorted(schema["$defs"])
     if definition is not None and definition not in names:
         message = f"The schema has no definition {definition[:80]!r}."
-        raise YeeflowError("unknown-definition", message, f"Use Scene, or {', '.join(names)}.")
+        raise YeeflowError(
+            "unknown-definition", message, f"Use Scene, Metric, or {', '.join(names)}."
+        )
+    if root == "Metric" and not definition:
+        del schema["$defs"]  # too long for one answer, and each kind is a call away
     return SchemaAnswer(
         schema_sha256=text_digest(text),
         definitions=names,
