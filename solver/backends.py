@@ -1,6 +1,7 @@
 """Holds a Program's arrays on a device, and launches its kernels."""
 
 import math
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ CELLS_PER_THREAD, BUSY_THREADS, MOST_THREADS = 8, 2**19, 2**23  # tuned on an H1
 VULKAN_WORDS = 2**30 - 1  # a buffer's bytes are counted in 32 bits
 
 
-class Backend:
+class Backend(ABC):
     """`waves` is written before a launch; `records` is written by it."""
 
     width: int
@@ -36,22 +37,25 @@ class Backend:
         self.waves = self.zeros(most_steps * int(program.header[t.WAVE_WIDTH]))
         self.records = self.zeros(record_words)
 
-    def zeros(self, size: int, dtype: type = np.float32) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def zeros(self, size: int, dtype: type = np.float32) -> Any: ...
 
-    def filled(self, shelf: Shelf) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def filled(self, shelf: Shelf) -> Any: ...
 
-    def read(self, array: Any) -> Floats:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, array: Any) -> Floats: ...
 
+    @abstractmethod
+    def restore(self, dataset: Any) -> None: ...
+
+    @abstractmethod
     def advance(self, waves: Floats) -> None:
         """One step for each line of `waves`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def measure(self) -> Floats:
         """Energy and largest squared field, as [piece, 2]."""
-        raise NotImplementedError
 
 
 class Cpu(Backend):
@@ -83,6 +87,9 @@ class Cpu(Backend):
 
     def read(self, array: Floats) -> Floats:
         return array
+
+    def restore(self, dataset: Any) -> None:
+        dataset.read_direct(self.state)
 
     def advance(self, waves: Floats) -> None:
         steps = len(waves)
@@ -160,6 +167,9 @@ class Gpu(Backend):
 
     def read(self, array: Any) -> Floats:
         return np.asarray(array.to_numpy())
+
+    def restore(self, dataset: Any) -> None:
+        self.state.from_numpy(dataset[()])
 
     def advance(self, waves: Floats) -> None:
         self.waves.from_numpy(np.pad(waves.ravel(), (0, self.waves.shape[0] - waves.size)))

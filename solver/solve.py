@@ -12,6 +12,7 @@ from yeeflow.results.recording import Recording
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
 from yeeflow.solver import devices
+from yeeflow.solver.checkpoint import Checkpoint
 from yeeflow.solver.divergence import describe_growth
 from yeeflow.solver.monitors.recorder import Recorder
 from yeeflow.solver.packing.faces import Layers
@@ -33,6 +34,7 @@ def solve(
     device: str = "cpu",
     report: Callable[[dict[str, Any]], None] | None = None,
     should_stop: Callable[[], bool] | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Recording:
     """Solve a spec that has passed its checks. `report` gets the start and progress events."""
     began = time.perf_counter()
@@ -43,10 +45,14 @@ def solve(
     )
     excitation, recorder, watch, stepper = _set_up(sim, grid, chosen)
     stepper.compile()
+    if checkpoint:
+        checkpoint.resume(stepper, watch.holders)
+        excitation.waves.skip(recorder.step)
+    resumed = recorder.step
     reported = ready = time.perf_counter()
 
     def mcells_per_s() -> float:
-        return grid.num_cells * recorder.step / (time.perf_counter() - ready) / 1e6
+        return grid.num_cells * (recorder.step - resumed) / (time.perf_counter() - ready) / 1e6
 
     reason = None
     with np.errstate(over="ignore", invalid="ignore"):  # a diverged run still hands over its data
@@ -57,6 +63,8 @@ def solve(
             step = recorder.step
             if step == watch.next_check:
                 reason = watch.check(step, stepper.level())
+                if checkpoint and not reason:
+                    checkpoint.save_if_due(stepper, watch.holders)
             if reason or time.perf_counter() - reported >= REPORT_EVERY_S:
                 reported = time.perf_counter()
                 progress = {
@@ -69,7 +77,7 @@ def solve(
                     "shutoff": sim.run.shutoff,
                     "stable": reason not in ABORTS,
                     "mcells_per_s": mcells_per_s(),
-                    "eta_s": (grid.n_steps / step - 1) * (reported - ready),
+                    "eta_s": (grid.n_steps - step) / (step - resumed) * (reported - ready),
                 }
                 report(progress)
         monitors = recorder.finish(stepper, excitation)
@@ -78,6 +86,7 @@ def solve(
     run = {
         "n_steps": grid.n_steps,
         "steps_run": recorder.step,
+        "resumed_at_step": resumed,
         "dt_s": grid.dt_s,
         "wall_seconds": time.perf_counter() - ready,
         "setup_seconds": ready - began,

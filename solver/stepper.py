@@ -1,6 +1,6 @@
 """Steps the fields of one Job, and hands out what it recorded."""
 
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ DRIVES = 1 << t.DRIVE_H | 1 << t.DRIVE_E
 ALWAYS = (1 << t.STAGES) - 1 - DRIVES - (1 << t.SAMPLE)
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """How much field there is, in stored units."""
 
     energy: float
@@ -39,6 +38,7 @@ class Stepper:
         widest = max(self.probes.width, job.wave_count, 1)
         self.most_steps = max(1, min(deepest, BUFFER_WORDS // widest))
         self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))
+        self.state_bytes = 4 * packed.program.state.size * self.layout.stencil.parts
         record_words = self.most_steps * self.probes.width + self.slots * self.samples.width
         self._backend = kind(packed.program, self.most_steps, record_words, device)
 
@@ -72,13 +72,20 @@ class Stepper:
             records[probed:used].reshape(taken, self.samples.width),
         )
 
+    def state(self) -> Floats:
+        return self._backend.read(self._backend.state)
+
+    def restore(self, dataset: Any) -> None:
+        """Take back a `state` from an HDF5 dataset."""
+        self._backend.restore(dataset)
+
     def level(self) -> Level:
         sums = self._backend.measure()
         return Level(float(sums[:, 0].sum(dtype=float)), float(np.sqrt(sums[:, 1].max())))
 
     def fields(self, components: list[int]) -> list[Floats]:
         """The real part of whole components in stored units, as [x, y, z]. They may be views."""
-        layout, state = self.layout, self._backend.read(self._backend.state)
+        layout, state = self.layout, self.state()
         rows = state[layout.row_words : (layout.rows + 1) * layout.row_words]
         stored = rows.reshape(*layout.shape[:2], -1, layout.pitch)
         nx, ny, nz = layout.grid.shape

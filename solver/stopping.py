@@ -42,6 +42,13 @@ class Watch:
         self._ringing = Ringing(sim, recorder.probes, grid.dt_s) if sim.run.settle else None
 
     @property
+    def holders(self) -> list[object]:
+        """All the objects that remember something of the run so far."""
+        r = self._recorder
+        recording = [r, *r.probes, *r.snapshots, *(spectrum.transform for spectrum in r.spectra)]
+        return [self, *self._spectra, *filter(None, [self._ringing]), *recording]
+
+    @property
     def next_check(self) -> int:
         return min(self._due, self._grid.n_steps)
 
@@ -58,7 +65,7 @@ class Watch:
         self._level = level
         if not math.isfinite(level.energy):
             return "non_finite_energy"
-        self._energies.append(level.energy)
+        self._energies = [*self._energies[-7:], level.energy]
         self._peak = Level(
             max(self._peak.energy, level.energy), max(self._peak.amplitude, level.amplitude)
         )
@@ -119,7 +126,7 @@ class Watch:
     def _early_stop(self, step: int) -> str | None:
         if not self._run.shutoff or self.injecting(step):
             return None
-        recent = self._energies[-8:]
+        recent = self._energies
         flat = len(recent) == 8 and max(recent) < min(2 * min(recent), PLATEAU * self._peak.energy)
         decayed = max(recent[-2:]) <= self._run.shutoff * self._peak.energy
         self._quiet_since = min(self._quiet_since, step) if decayed or flat else math.inf

@@ -79,14 +79,20 @@ def _solve(
     report: Callable[[Message], None],
     should_stop: Callable[[], bool],
 ) -> Message:
+    from yeeflow.results.folder import CONTROL_FOLDER
+    from yeeflow.results.reuse import solve_key
     from yeeflow.results.write import write_result
     from yeeflow.schemas.issues import YeeflowError, issue
     from yeeflow.schemas.spec import load_simulation
+    from yeeflow.solver.checkpoint import Checkpoint
     from yeeflow.solver.solve import Stopped, solve
 
+    folder, sim_text = Path(request["folder"]), request["sim_text"]
+    checkpoint = Checkpoint(folder / CONTROL_FOLDER / "checkpoint.h5", solve_key(sim_text, device))
     try:
-        recording = solve(load_simulation(request["sim_text"]), device, report, should_stop)
-        write_result(Path(request["folder"]), request["sim_text"], recording)
+        recording = solve(load_simulation(sim_text), device, report, should_stop, checkpoint)
+        write_result(folder, sim_text, recording)
+        checkpoint.discard()
     except Stopped:
         return {"event": "stopped"}
     except YeeflowError as error:

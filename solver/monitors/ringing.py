@@ -1,5 +1,7 @@
 """Whether the frequency and Q of a resonance have stopped changing as its trace grows."""
 
+from dataclasses import astuple
+
 from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.results.ring_down import (
     MIN_DECAY,
@@ -25,7 +27,7 @@ class Ringing:
         self._rule, self._dt_s, self._quiet_s = sim.run.settle, dt_s, quiet_from_s(sim)
         self._probe = next(probe for probe in probes if probe.monitor.name == self._rule.monitor)
         self._due_s = FIRST_PERIODS / self._rule.near_hz
-        self._modes: list[Mode] = []
+        self._found: list[list[float]] = []  # the last look's modes, as plain data for checkpoints
         self._agreements = 0
 
     def settled(self, step: int) -> bool:
@@ -33,9 +35,10 @@ class Ringing:
         if rung_s >= self._due_s:
             steps, values = self._probe.trace(self._rule.field)
             quiet = steps * self._dt_s > self._quiet_s
-            times_s, before = steps[quiet] * self._dt_s, self._modes
-            self._modes = ringing_modes(times_s, values[quiet], near_hz, SEARCH_SPAN * near_hz)
-            liked = {mode: preference(mode, mode.frequency_hz, near_hz) for mode in self._modes}
+            times_s, before = steps[quiet] * self._dt_s, [Mode(*mode) for mode in self._found]
+            modes = ringing_modes(times_s, values[quiet], near_hz, SEARCH_SPAN * near_hz)
+            self._found = [list(astuple(mode)) for mode in modes]
+            liked = {mode: preference(mode, mode.frequency_hz, near_hz) for mode in modes}
             meant = [mode for mode in liked if liked[mode] >= RIVAL * max(liked.values())]
             agree = meant and before and all(self._holds(m, before, rung_s) for m in meant)
             self._agreements = self._agreements + 1 if agree else 0

@@ -103,6 +103,11 @@ class Waves:
         self.count += columns
         return self.count - columns
 
+    def skip(self, steps: int) -> None:
+        """Bring the feeds to where a checkpoint left them."""
+        for first in range(0, steps if self._feeds else 0, 1024):
+            self.lines(first, min(1024, steps - first))
+
     def lines(self, first_step: int, steps: int) -> Floats:
         """Call this once for each stretch of steps, in order."""
         if self._table.shape[1] != len(self._series):
