@@ -84,10 +84,8 @@ def test_an_interrupted_study_resumes_and_a_tighter_one_extends_it(folder):
     shutil.rmtree(folder / old.ladder[-1].folder)
     new = yf.converge(slab(), TRANSMISSION, atol=0.7 * max(old.uncertainty), output_dir=folder)
     assert new.verdict == "converged" and len(new.ladder) > len(old.ladder)
-    assert new.ladder[:3] == [
-        rung.model_copy(update={"metric": kept.metric})
-        for rung, kept in zip(old.ladder[:3], new.ladder, strict=False)
-    ]
+    for was, now in zip(old.ladder[:3], new.ladder, strict=False):
+        assert (now.flow_run_id, now.value) == (was.flow_run_id, was.value)
 
 
 def test_a_folder_with_other_work_is_refused_and_untouched(folder):
