@@ -15,9 +15,9 @@ def check_ready(layout: Layout, folder: Path, device: str) -> Estimate:
     """Gives the cost, or raises `spec-rejected`, `insufficient-memory` or `insufficient-disk`."""
     sim = with_any_source(layout)
     if errors := errors_in([*preflight_issues(sim), *runnable_issues(sim)]):
-        raise rejection(at_scene_paths(errors, layout.scene_paths))
+        raise rejection(at_scene_paths(errors, layout))
     cost = estimate(sim, device=device)
     check_room(folder, cost.memory_bytes, cost.output_bytes)
     if errors := errors_in(engine_issues(sim)):
-        raise rejection(at_scene_paths(errors, layout.scene_paths))
+        raise rejection(at_scene_paths(errors, layout))
     return cost

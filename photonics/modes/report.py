@@ -11,13 +11,14 @@ from yeeflow.photonics.modes.answer import ModesAnswer, ModeSummary
 from yeeflow.photonics.modes.mode import STRONG_TAIL, Mode
 from yeeflow.photonics.modes.query import ModeQuery
 from yeeflow.photonics.modes.search import Found, find_modes, thickness_axis
+from yeeflow.raster.rasterise import structure_at
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import issue
 
 
 def report_modes(layout: Layout, query: ModeQuery, count: int, save_fields: bool) -> ModesAnswer:
-    query = query.settled(layout)
+    query = query.model_copy(update={"wavelength_um": query.settled(layout).wavelength_um})
     layout = query.dispersive(layout)
     found = find_modes(layout, query, count)
     section = found[0].mode.section
@@ -43,7 +44,7 @@ def report_modes(layout: Layout, query: ModeQuery, count: int, save_fields: bool
         },
         bend_radius_um=query.bend_radius_um,
         issues=[*layout.issues, *(issue("port-window-narrow", text, fix) for text in cramped)],
-        files=[str(_saved([each.mode for each in found], origin_um))] if save_fields else [],
+        files=[str(_saved([each.mode for each in found], layout))] if save_fields else [],
         interpretation=_interpretation(layout, found),
     )
 
@@ -87,8 +88,12 @@ def _interpretation(layout: Layout, found: list[Found]) -> str:
     return " ".join(words)
 
 
-def _saved(modes: list[Mode], origin_um: tuple[float, float, float]) -> Path:
-    """Each component as [mode, first axis, second axis], with its own coordinates in µm."""
+def _saved(modes: list[Mode], layout: Layout) -> Path:
+    """Each component as [mode, first axis, second axis], with its own coordinates in µm.
+
+    `structure` is the index of the one that lies at each of its places, or -1.
+    """
+    origin_um, plane = layout.origin_um, modes[0].section.plane
     across, every = modes[0].section.plane.across, [mode.fields() for mode in modes]
     arrays = {"n_eff": np.array([mode.n_eff for mode in modes])}
     for name, (_, *places_um) in every[0].items():
@@ -96,6 +101,11 @@ def _saved(modes: list[Mode], origin_um: tuple[float, float, float]) -> Path:
         arrays[name] = values if across[0] < across[1] else values.swapaxes(1, 2)
         for a, along_um in zip(across, places_um, strict=True):
             arrays[f"{name}_{AXES[a]}_um"] = along_um + origin_um[a]
+    places = [np.array([axis.node_um(plane.node)]) for axis in plane.grid.axes]
+    for a, along_um in zip(across, every[0]["Ex"][1:], strict=True):
+        places[a] = np.linspace(along_um[0], along_um[-1], min(8 * len(along_um) - 7, 500))
+        arrays[f"structure_{AXES[a]}_um"] = places[a] + origin_um[a]
+    arrays["structure"] = structure_at(layout.simulation, *np.ix_(*places)).squeeze(plane.normal)
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     path = user_folder("modes", f"{hashlib.sha256(buffer.getvalue()).hexdigest()[:16]}.npz")

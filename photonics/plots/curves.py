@@ -111,6 +111,7 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
                 remarks.append(remark)
     if others:
         panels[1].axhline(1, color=COLOURS[0], lw=1)
+        _ignore_spikes(panels[1])
         panels[1].set_ylabel(f"ratio to {label(title, 14)}")
     dress(panels[0], panels[-1], first.x_label)
     panels[0].set_ylabel(label(first.y_label, 60))
@@ -145,6 +146,18 @@ def dress(top: Axes, bottom: Axes, x_label: str) -> None:
     if x_label == WAVELENGTH:
         top.set_xlim(left=max(top.get_xlim()[0], 0.9 * top.dataLim.x0))
         top.secondary_xaxis("top", (_inverse, _inverse)).set_xlabel("frequency (THz)")
+
+
+def _ignore_spikes(axes: Axes) -> None:
+    """Where the reference nears zero, a ratio may leave the panel."""
+    ratios = np.concatenate([np.asarray(line.get_ydata(), float) for line in axes.lines])
+    low, high = np.nanpercentile(ratios, [15, 85]) if len(ratios) > 20 else axes.get_ylim()
+    reach, (bottom, top) = 4 * (max(high, 1) - min(low, 1)), axes.get_ylim()
+    if reach > 0:
+        axes.set_ylim(
+            max(bottom, min(low, 1) - reach, np.nanmin(ratios) - reach / 8),
+            min(top, max(high, 1) + reach),
+        )
 
 
 def _inverse(values: Any) -> Any:

@@ -12,13 +12,17 @@ from yeeflow.schemas.wire import Simulation
 
 OUTLINE_SAMPLES = 600
 OUTLINE_BUDGET = 2e9  # samples times structures
+MAX_OUTLINES = 100
 MAX_ASPECT = 8  # a longer cut is stretched, or it would be a sliver
 Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Cut:
-    """In the Simulation's coordinates. An axis that is not `shown` has a span of no width."""
+    """In the Simulation's coordinates. An axis that is not `shown` has a span of no width.
+
+    Spans may reach below 0, into the image that a mirror makes.
+    """
 
     shown: tuple[int, ...]
     spans_um: tuple[Span, ...]
@@ -36,8 +40,8 @@ class Cut:
     def remarks(self, sim: Simulation | None) -> str:
         words = ["Thin lines are the shapes as they were drawn."] * bool(sim and sim.structures)
         words += ["It is not to scale."] * (self.aspect in (MAX_ASPECT, 1 / MAX_ASPECT))
-        mirrored = sim is not None and any(sim.symmetry)
-        return " ".join(words + ["Only one side of each mirror is solved and shown."] * mirrored)
+        mirrored = any(low < 0 for low, _ in self.spans_um)
+        return " ".join(words + ["What lies behind a mirror is its image."] * mirrored)
 
     def frame(self, axes: Axes) -> None:
         axes.set(xlim=self.limits_um(self.shown[0]), xlabel=f"{AXES[self.shown[0]]} (µm)")
@@ -63,18 +67,26 @@ class Cut:
             np.linspace(*span, 2 * samples + 1)[1::2] if a in self.shown else np.array(span[:1])
             for a, span in enumerate(self.spans_um)
         ]
-        index = structure_at(sim, *np.ix_(*places)).reshape([samples] * len(self.shown))
+        solved = [
+            np.abs(each) if mirror else each
+            for each, mirror in zip(places, sim.symmetry, strict=True)
+        ]
+        index = structure_at(sim, *np.ix_(*solved)).reshape([samples] * len(self.shown))
         return [places[a] + self.origin_um[a] for a in self.shown], index
 
     def permittivity(
         self, sim: Simulation, grid: Grid, component: int, freq_hz: float
     ) -> tuple[list[Floats], Complexes]:
         """The samples of one E component: their places in the user's coordinates, and values."""
-        offsets = [yee_offset(f"E{AXES[component]}", a) for a in range(3)]
-        region = [
-            (axis.snap(low, offset), axis.snap(high, offset) + 1)
-            for axis, (low, high), offset in zip(grid.axes, self.spans_um, offsets, strict=True)
-        ]
+        picks, places = [], []
+        for a, (axis, (low, high)) in enumerate(zip(grid.axes, self.spans_um, strict=True)):
+            every, index = unfolded(
+                axis.positions_um(yee_offset(f"E{AXES[component]}", a)), axis.mirror
+            )
+            kept = slice(np.abs(every - low).argmin(), np.abs(every - high).argmin() + 1)
+            picks.append(index[kept])
+            places += [every[kept] + self.origin_um[a]] * (a in self.shown)
+        region = [(int(index.min()), int(index.max()) + 1) for index in picks]
         media = rasterise(sim, grid, region)
         table, series = media.mixtures.permittivity_at(freq_hz), media.series
         values, own = table[media.rows[component]], series.component == component
@@ -82,28 +94,33 @@ class Cut:
         with np.errstate(all="ignore"):
             np.add.at(inverse, cells, series.weight[own] / table[series.row[own]])
             values[cells] = 1 / inverse[cells]
-        places = [
-            grid.axes[a].positions_um(offsets[a])[slice(*region[a])] + self.origin_um[a]
-            for a in self.shown
-        ]
+        values = values[np.ix_(*(index - index.min() for index in picks))]
         return places, values.reshape([len(each) for each in places])
 
     def outline(self, axes: Axes, sim: Simulation, colour: str) -> None:
         """Where one medium meets another, as drawn and not as meshed."""
-        structures = sim.structures
-        samples = min(OUTLINE_SAMPLES, int(np.sqrt(OUTLINE_BUDGET / (len(structures) + 1))))
+        samples = min(OUTLINE_SAMPLES, int(np.sqrt(OUTLINE_BUDGET / (len(sim.structures) + 1))))
         places, index = self.structures(sim, samples)
         kinds: dict[object, int] = {}
-        medium = np.array([*(kinds.setdefault(s.medium, len(kinds)) for s in structures), -1])[
-            index
-        ]
-        if len(places) == 1:
-            for i in np.flatnonzero(np.diff(medium)):
-                axes.axvline(places[0][i : i + 2].mean(), color=colour, lw=0.6, alpha=0.6)
-            return
-        for kind in np.unique(medium)[1:30]:
-            inside = (medium == kind).T.astype(float)
-            axes.contour(*places, inside, [0.5], colors=colour, linewidths=0.7)
+        media = [kinds.setdefault(structure.medium, len(kinds)) for structure in sim.structures]
+        draw_outlines(axes, places, np.array([*media, -1])[index], colour)
+
+
+def draw_outlines(axes: Axes, places: list[Floats], medium: Ints, colour: str) -> None:
+    if len(places) == 1:
+        for i in np.flatnonzero(np.diff(medium))[:MAX_OUTLINES]:
+            axes.axvline(places[0][i : i + 2].mean(), color=colour, lw=0.6, alpha=0.6)
+        return
+    for kind in np.unique(medium)[1:MAX_OUTLINES]:
+        inside = (medium == kind).T.astype(float)
+        axes.contour(*places, inside, [0.5], colors=colour, linewidths=0.7)
+
+
+def unfolded(places_um: Floats, mirror: int) -> tuple[Floats, Ints]:
+    """The places with their images in a mirror at 0, if any, and the index that each stands for."""
+    images = np.flatnonzero(places_um * abs(mirror) > 0)[::-1]
+    every = np.concatenate([-places_um[images], places_um])
+    return every, np.concatenate([images, np.arange(len(places_um))])
 
 
 def edges_of(places: Floats, span: Span) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from yeeflow.photonics.metrics.base import MAIN_RUN
 from yeeflow.photonics.metrics.far_field import FarFieldMetric
@@ -60,7 +61,7 @@ def draw_far_field(
     ticks = range(0, 360, 30)
     names = {0: f"θ = 0° (+{pole})", 180: f"180° (−{pole})"}
     axes.set_thetagrids(ticks, [names.get(tick, f"{min(tick, 360 - tick)}°") for tick in ticks])
-    axes.locator_params(axis="y", nbins=4)
+    axes.set_rticks(MaxNLocator(4).tick_values(floor, pattern.max())[1:-1])
     figure.legend(loc="outside lower left" if whole else "outside lower center", ncols=2)
     if whole:
         flat = figure.add_subplot(1, 2, 2)

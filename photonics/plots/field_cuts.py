@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yeeflow.photonics.plots.curves import wavelengths_um
+from yeeflow.photonics.plots.cuts import unfolded
 from yeeflow.photonics.plots.monitors import components_of, time_unit_for
 from yeeflow.results.result import Result
-from yeeflow.schemas.arrays import Floats
-from yeeflow.schemas.grid import AXES
+from yeeflow.schemas.arrays import Floats, Ints
+from yeeflow.schemas.grid import AXES, yee_offset
 from yeeflow.schemas.issues import YeeflowError
 
 MAX_PLANE_SAMPLES = 1200  # along one axis: more than the picture has pixels
@@ -51,14 +52,30 @@ class FieldCut:
 
     def places_um(self, component: str, axis: int) -> Floats:
         """In the Simulation's coordinates."""
-        return self.result.labels(self.name).values(component, AXES[axis])[self.slices[axis]]
+        return self._unfolded(component, axis)[0]
 
     def read(self, components: list[str], sample: int) -> NDArray[Any]:
-        """Along the shown axes. Of several components, the length of their vector."""
+        """Along the shown axes. Of several components, their vector's length at the first."""
         selection = (slice(sample, sample + 1), *self.slices[::-1])
         parts = [self.result.read(self.name, each, selection)[0].T for each in components]
         values = parts[0] if len(parts) == 1 else np.linalg.norm(np.array(parts, complex), axis=0)
-        return np.asarray(values.reshape([values.shape[a] for a in self.shown]))
+        values = values.reshape([values.shape[a] for a in self.shown])
+        for along, axis in enumerate(self.shown):
+            places, index = self._unfolded(components[0], axis)
+            # At a magnetic mirror, the components that lie on it are even and the others odd.
+            parity = self._mirror(axis) * (-1 if yee_offset(components[0], axis) else 1)
+            signs = np.where(places < 0, 1 if components[1:] else parity, 1).astype(np.int8)
+            values = (values.take(index, along).swapaxes(along, -1) * signs).swapaxes(along, -1)
+        return np.asarray(values)
+
+    def _mirror(self, axis: int) -> int:
+        """Of an axis along which the monitor's region begins at a mirror."""
+        sim, first = self.result.stored_spec.sim, self.result.entry(self.name).cells[axis][0]
+        return sim.symmetry[axis] if sim and axis in self.shown and not first else 0
+
+    def _unfolded(self, component: str, axis: int) -> tuple[Floats, Ints]:
+        places = self.result.labels(self.name).values(component, AXES[axis])
+        return unfolded(places[self.slices[axis]], self._mirror(axis))
 
     def sample_at(self, wavelength_um: float | None, time_s: float | None) -> int:
         """By default the middle frequency, or the snapshot with the strongest field."""

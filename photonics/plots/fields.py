@@ -46,6 +46,7 @@ class FieldView:
     def drawn(self, values: NDArray[Any] | None = None) -> tuple[Floats, str, str]:
         first = self.components[0]
         name = f"({', '.join(self.components)})" if self.components[1:] else first
+        name = first[0] if len(self.components) == 3 else name
         values = self.data.read(self.components, self.sample) if values is None else values
         return part_of(values, self.part, name, unit_in(self.data.result, self.data.name, first))
 
@@ -99,7 +100,7 @@ class FieldView:
 
 def draw_field(view: FieldView, animated: bool) -> Drawing:
     (values, quantity, unit), cut = view.drawn(), view.cut
-    frames = view.frames() if animated else []
+    frames, sim = view.frames() if animated else [], view.data.result.stored_spec.sim
     thinned = (
         view.drawn(read())[0].ravel()[:: values.size // SCALE_SAMPLES | 1] for _, read in frames
     )
@@ -108,7 +109,8 @@ def draw_field(view: FieldView, animated: bool) -> Drawing:
     figure = new_figure(max(width + 2, 5.5), height + 1.1)
     axes: Axes = figure.subplots()
     if cut.shown[1:]:
-        scale, passed = colour_scale(every, view.part)
+        dipole = sim is not None and any(each.type == "point_dipole" for each in sim.sources)
+        scale, passed = colour_scale(every, view.part, dipole)
         image = draw_image(axes, view.places_um, values, scale)
         side = "right" if cut.aspect > 0.3 else "bottom"
         figure.set_figheight(height + (1.1 if side == "right" else 1.9))
@@ -122,7 +124,7 @@ def draw_field(view: FieldView, animated: bool) -> Drawing:
         )
         axes.autoscale_view()
         axes.set_ylabel(with_unit(quantity, unit))
-    if sim := view.data.result.stored_spec.sim:
+    if sim:
         cut.outline(axes, sim, outline_colour(view.part) if cut.shown[1:] else "black")
     cut.frame(axes)
     axes.set_title(view.title())

@@ -1,7 +1,7 @@
 """Sources, monitors, ports, layers and mirrors, drawn on a cut."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 
 from yeeflow.photonics.layout import Layout, Port
-from yeeflow.photonics.plots.canvas import GREEN, ORANGE, PURPLE, RED, label
+from yeeflow.photonics.plots.canvas import GREEN, ORANGE, PURPLE, label
 from yeeflow.photonics.plots.cuts import Cut
+from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, Grid, cyclic_axes, sorted_axes
 from yeeflow.schemas.wire.monitors import Monitor
@@ -20,7 +21,7 @@ from yeeflow.schemas.wire.sources import Source
 
 MAX_MARKS = 300
 MAX_NAMES = 24
-_COLOURS = {"source": RED, "monitor": ORANGE, "port": GREEN}
+_COLOURS = {"source": "#b00020", "monitor": ORANGE, "port": GREEN}
 _HALO: Any = [withStroke(linewidth=2.5, foreground="white")]
 
 
@@ -35,11 +36,30 @@ class Mark:
 def marks_of(layout: Layout) -> list[Mark]:
     sim, ports = layout.simulation, {port.name for port in layout.ports}
     driven = layout.driven[0] if layout.driven else None
-    return [
+    marks = [
         *(mark for monitor in sim.monitors[:MAX_MARKS] for mark in _monitor(monitor, ports)),
         *(_port(port, port.name == driven) for port in layout.ports[:MAX_MARKS]),
         *map(_source, sim.sources[:MAX_MARKS]),
     ]
+    for axis in np.flatnonzero(sim.symmetry).tolist():
+        marks = [each for mark in marks for each in _with_image(mark, axis, marks)]
+    return marks
+
+
+def _with_image(mark: Mark, axis: int, marks: list[Mark]) -> list[Mark]:
+    """What reaches a mirror goes on through it. A port's image is a port of its own."""
+    (low, high), box = mark.box_um[axis], mark.box_um.copy()
+    paired = mark.kind == "port" and any(
+        other.kind == "port" and np.allclose(other.box_um[axis], (-high, -low)) for other in marks
+    )
+    if paired or high < 0:
+        return [mark]
+    if low <= TOUCH_UM:
+        box[axis] = -high, high
+        return [replace(mark, box_um=box)]
+    box[axis] = -high, -low
+    turned = mark.heading and mark.heading[0] == axis
+    return [mark, Mark(mark.kind, "", box, None if turned or mark.kind == "port" else mark.heading)]
 
 
 def draw_marks(axes: Axes, cut: Cut, grid: Grid, marks: Sequence[Mark]) -> dict[str, Artist]:
@@ -64,7 +84,7 @@ def draw_marks(axes: Axes, cut: Cut, grid: Grid, marks: Sequence[Mark]) -> dict[
         )
         corners = [x0, x1, x1, x0, x0], [y0, y0, y1, y1, y0]
         (line,) = axes.plot(*corners, lw=1.6, zorder=4, **shape, **style)
-        if met or mark.kind not in legend:
+        if mark.kind not in legend or (met and flat == 1):
             legend[mark.kind] = line
         if mark.heading and mark.heading[0] in cut.shown:
             _draw_arrow(axes, cut, mark.heading, spans, style)
@@ -129,16 +149,18 @@ def _draw_edges(axes: Axes, cut: Cut, grid: Grid) -> dict[str, Artist]:
     for along, a in enumerate(cut.shown):
         axis, origin = grid.axes[a], cut.origin_um[a]
         band, rule = (axes.axhspan, axes.axhline) if along else (axes.axvspan, axes.axvline)
-        first, last = axis.interior
-        for low, high in ((0, first), (last, axis.n)):
+        first, last = map(axis.node_um, axis.interior)
+        below = (-axis.length_um, -last) if axis.mirror else (0, first)
+        for low, high in (below, (last, axis.length_um)):
             if low < high:
-                ends = axis.node_um(low) + origin, axis.node_um(high) + origin
-                layer: Rectangle = band(*ends, fc="#80808030", ec="#80808090", lw=0, hatch="///")
+                layer: Rectangle = band(
+                    low + origin, high + origin, fc="#80808030", ec="#80808090", lw=0, hatch="///"
+                )
                 legend["PML" if axis.boundary == "pml" else "absorber"] = layer
         if axis.mirror and cut.spans_um[a][0] <= 0:
             kind = "magnetic" if axis.mirror > 0 else "electric"
             dashes = "-." if axis.mirror > 0 else "--"
-            legend[f"{kind} mirror"] = rule(origin, color=PURPLE, lw=4, ls=dashes, zorder=3)
+            legend[f"{kind} mirror"] = rule(origin, color=PURPLE, lw=1, ls=dashes, zorder=3)
     return legend
 
 

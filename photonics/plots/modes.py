@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from yeeflow.photonics.plots.canvas import Drawing, new_figure, with_unit
 from yeeflow.photonics.plots.curves import Chart, Curve, Part, draw_charts, part_of
-from yeeflow.photonics.plots.cuts import Cut
-from yeeflow.photonics.plots.images import colour_scale, draw_image
+from yeeflow.photonics.plots.cuts import Cut, draw_outlines
+from yeeflow.photonics.plots.images import colour_scale, draw_image, outline_colour
 from yeeflow.photonics.user_files import existing_file
 from yeeflow.results.labels import unit_of
 from yeeflow.schemas.grid import AXES, COMPONENTS
@@ -60,6 +60,12 @@ def draw_modes(path: Path, field: str | None, part: Part | None) -> Drawing:
         scale, passed = colour_scale(drawn, part)
         image = draw_image(axes, places, drawn, scale)
         figure.colorbar(image, label=with_unit(quantity, unit_drawn), extend=passed)
+        draw_outlines(
+            axes,
+            [arrays[f"structure_{AXES[a]}_um"] for a in shown],
+            arrays["structure"],
+            outline_colour(part),
+        )
         cut.frame(axes)
     listed = "; ".join(f"{title}, {name}" for title, name, _, _ in panels)
     return Drawing(figure, f"{len(panels)} of {len(arrays['n_eff'])} modes ({listed}). {remark}")
@@ -73,8 +79,8 @@ def _read(path: Path) -> tuple[Arrays, list[int]]:
                 raise ValueError("it is too large")
             arrays: Arrays = dict(stored)
         u, v = (a for a in range(3) if f"Ex_{AXES[a]}_um" in arrays)
-        for name in COMPONENTS:
-            lists = ("n_eff", f"{name}_{AXES[u]}_um", f"{name}_{AXES[v]}_um")
+        for name in (*COMPONENTS, "structure"):
+            lists = ["n_eff"] * (name in COMPONENTS) + [f"{name}_{AXES[a]}_um" for a in (u, v)]
             if not arrays[name].size or arrays[name].shape != tuple(len(arrays[k]) for k in lists):
                 raise ValueError(f"the shape of {name} is wrong")
         return arrays, [u, v]

@@ -20,7 +20,7 @@ from yeeflow.photonics.plots.marks import Mark, draw_marks, marks_of
 from yeeflow.raster.shapes.build import shape_of
 from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.constants import C0, UM
-from yeeflow.schemas.grid import AXES, Grid, sorted_axes
+from yeeflow.schemas.grid import AXES, Axis, Grid, sorted_axes
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 
@@ -63,7 +63,13 @@ def draw_scene(
             ", ".join(filter(None, [cut.place(grid.shape), f"as E{AXES[component]} sees it"]))
         )
     if cuts[0].shown[1:]:
-        figure.colorbar(ScalarMappable(scale, _DIELECTRICS), ax=panels, label="Re ε", aspect=25)
+        figure.colorbar(
+            ScalarMappable(scale, _DIELECTRICS),
+            ax=panels,
+            label="Re ε",
+            aspect=25,
+            shrink=0.5 if figure.get_figheight() > 7.5 else 1,
+        )
     cells = " × ".join(str(each.n) for each in grid.axes)
     title = f"Permittivity at {C0 / freq_hz / UM:.4g} µm, on {cells} cells"
     figure.suptitle(title)
@@ -96,9 +102,7 @@ def _cuts(
         views = [sorted_axes(normal) for normal in (2, 1, 0)]
     cuts = []
     for shown in views:
-        cells = math.prod(
-            grid.axes[a].snap(spans[a][1]) - grid.axes[a].snap(spans[a][0]) for a in shown
-        )
+        cells = math.prod(_cells_in(grid.axes[a], spans[a]) for a in shown)
         if cells > MAX_CUT_CELLS:
             message = f"The cut has {cells:,} cells; a plot takes {MAX_CUT_CELLS:,}."
             raise YeeflowError("invalid-argument", message, "Give a window_um.", path="window_um")
@@ -113,14 +117,20 @@ def _cuts(
     return cuts
 
 
+def _cells_in(axis: Axis, span: Span) -> int:
+    low, high = (math.copysign(axis.snap(abs(end)), end) for end in span)
+    return int(high - low)
+
+
 def _span(layout: Layout, grid: Grid, axis: int, wanted: Span | None) -> Span:
     """The part of a range in the user's coordinates that lies in the domain."""
     origin, length = layout.origin_um[axis], grid.axes[axis].length_um
+    start = -length if grid.axes[axis].mirror else 0.0
     if wanted is None:
-        return 0.0, length
-    low, high = np.clip(np.subtract(wanted, origin), 0, length).tolist()
+        return start, length
+    low, high = np.clip(np.subtract(wanted, origin), start, length).tolist()
     if not (low < high or (wanted[0] == wanted[1] and abs(low + origin - wanted[0]) < 1e-9)):
-        name, domain = AXES[axis], f"{origin:.6g} to {origin + length:.6g} µm"
+        name, domain = AXES[axis], f"{origin + start:.6g} to {origin + length:.6g} µm"
         message = (
             f"{name} = {' to '.join(map(str, dict.fromkeys(wanted)))} µm is not in the domain."
         )
@@ -140,7 +150,7 @@ def _busiest(sim: Simulation, cut: Cut, normal: int, span: Span, marks: list[Mar
     middles = [round(float(low + high) / 2, 9) for low, high in extents]
     inside = [place for place in middles if span[0] <= place <= span[1]]
     places = sorted(dict.fromkeys(inside), key=inside.count, reverse=True)[:CANDIDATE_PLANES]
-    places = [0.0] * bool(sim.symmetry[normal] and not span[0]) + places + [sum(span) / 2]
+    places.insert(0 if sim.symmetry[normal] else len(places), sum(span) / 2)
 
     def interfaces(option: Cut) -> int:
         index = option.structures(sim, 96)[1]
