@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from yeeflow.photonics.layout import Layout, lay_out
+from yeeflow.photonics.layout import Layout, Port, lay_out
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Grid
 from yeeflow.schemas.issues import YeeflowError
@@ -24,14 +24,14 @@ Position = Annotated[
 Wavelength = Annotated[Length | None, Field(description="Default: the middle of the spec's band.")]
 WindowCenter = Annotated[
     tuple[float, float] | None,
-    Field(description="Of a window on the other two axes, in x, y, z order. Default: all of them."),
+    Field(
+        description="Of a window on the other two axes, in x, y, z order. Default: all, or a port's."
+    ),
 ]
 WindowSize = Annotated[tuple[Length, Length] | None, Field(description="Of that window.")]
 BendRadius = Annotated[
     float | None,
-    Field(
-        description="Of the guide's centre. Positive puts its outside toward +bend_axis. 0 is straight."
-    ),
+    Field(description="Of the guide's centre. If positive, the outside is toward +bend_axis."),
 ]
 BendAxis = Annotated[
     AxisName | None, Field(description="The radial axis. Default: the first across the guide.")
@@ -40,6 +40,10 @@ NearIndex = Annotated[
     Annotated[float, Field(gt=0, lt=1e3)] | None,
     Field(description="Find the modes nearest this n_eff, in place of the highest."),
 ]
+
+
+def first_guide(layout: Layout) -> Port | None:
+    return next((port for port in layout.ports if not port.fibre), None)
 
 
 def wavelength_of(sim: Simulation) -> float:
@@ -65,7 +69,7 @@ class ModeQuery(BaseModel):
 
     def settled(self, layout: Layout) -> Self:
         """With its plane and wavelength filled in."""
-        first = next((port for port in layout.ports if not port.fibre), None)
+        first = first_guide(layout)
         normal = AXES.index(self.axis) if self.axis else first.axis if first else 0
         axis, origin_um = Grid.of(layout.simulation).axes[normal], layout.origin_um[normal]
         position_um = first.position_um if first and first.axis == normal else axis.length_um / 2
@@ -84,7 +88,9 @@ class ModeQuery(BaseModel):
         if not (self.wavelength_um or freqs_hz):
             message = "The spec has no band, so wavelength_um is needed."
             raise YeeflowError("invalid-argument", message, "Add it.", path="wavelength_um")
-        wavelength_um = self.wavelength_um or (C0 / freqs_hz[0] + C0 / freqs_hz[-1]) / 2 / UM
+        wavelength_um = self.wavelength_um or round(
+            (C0 / freqs_hz[0] + C0 / freqs_hz[-1]) / 2 / UM, 10
+        )
         found = {"position_um": position_um + origin_um, "wavelength_um": wavelength_um}
         return self.model_copy(update=found | {"axis": axis.name})
 

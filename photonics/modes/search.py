@@ -1,5 +1,6 @@
 """Answers a ModeQuery."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,9 +17,9 @@ from yeeflow.photonics.modes.labels import (
 )
 from yeeflow.photonics.modes.mode import Mode
 from yeeflow.photonics.modes.plane import Plane
-from yeeflow.photonics.modes.query import ModeQuery
+from yeeflow.photonics.modes.query import ModeQuery, first_guide
 from yeeflow.photonics.modes.section import Section
-from yeeflow.photonics.modes.windows import check_size, window_of, without_substrate
+from yeeflow.photonics.modes.windows import check_size, widened, window_of, without_substrate
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Grid, sorted_axes
 from yeeflow.schemas.issues import YeeflowError
@@ -32,6 +33,8 @@ class Found:
 
 
 def section_for(layout: Layout, query: ModeQuery) -> Section:
+    """At the first port, by default, the window ends where other structures begin."""
+    port = first_guide(layout) if query.position_um is None else None
     query, sim = query.settled(layout), layout.simulation
     assert query.axis and query.position_um is not None and query.wavelength_um
     normal, grid = AXES.index(query.axis), Grid.of(sim)
@@ -39,7 +42,13 @@ def section_for(layout: Layout, query: ModeQuery) -> Section:
     node = grid.axes[normal].snap(query.position_um - layout.origin_um[normal])
     plane = Plane.of(sim, normal, node, C0 / (query.wavelength_um * UM))
     if query.center_um is None or query.size_um is None:
-        return Section(plane, without_substrate(plane, plane.whole))
+        window = plane.whole
+        if port and port.axis == normal:
+            # The image of a port beyond a mirror has the same modes.
+            places = zip(sorted_axes(normal), port.center_um, strict=True)
+            centre_um = tuple(abs(x) if sim.symmetry[a] else x for a, x in places)
+            window = widened(plane, window_of(plane, centre_um, port.size_um), math.inf)
+        return Section(plane, without_substrate(plane, window))
     origins_um = [layout.origin_um[a] for a in sorted_axes(normal)]
     centre_um = tuple(c - origin for c, origin in zip(query.center_um, origins_um, strict=True))
     return Section(plane, window_of(plane, centre_um, query.size_um))

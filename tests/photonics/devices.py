@@ -1,14 +1,14 @@
-"""Small Layouts with ports, built by hand, and their S-matrices solved in this process."""
+"""Small Layouts with ports, built by hand."""
 
 import numpy as np
 
-from tests.physics.scenes import box, run, spec
+from benchmarks.studies import in_process
+from tests.physics.scenes import box, spec
 from yeeflow.photonics.layout import Layout, Port
-from yeeflow.photonics.ports.network import Network
+from yeeflow.raster.checks import engine_issues
 from yeeflow.results.result import Result
-from yeeflow.results.write import write_result
-from yeeflow.schemas.canonical import digest, execution_text
 from yeeflow.schemas.constants import C0
+from yeeflow.schemas.issues import errors_in
 from yeeflow.schemas.spec import load_simulation
 
 SILICON, OXIDE = 3.476**2, 1.444**2
@@ -41,13 +41,5 @@ def guide(x_um, y_um, width_um=0.4, permittivity=8.0):
 
 
 def solved(sim, cache):
-    folder = cache / digest(sim)[:16]
-    if not folder.exists():
-        write_result(folder, execution_text(sim), run(sim))
-    return Result(folder)
-
-
-def s_matrix(laid_out, cache, ports=None):
-    network = Network.of(laid_out, ports)
-    results = [solved(network.simulation(drive), cache) for drive in network.drives]
-    return network, network.matrix(results)
+    assert not errors_in(engine_issues(sim))
+    return Result(in_process.solved(sim, cache))

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.ports.jobs import s_matrix
 from tests.photonics.devices import (
     FREQS_HZ,
     SILICON,
@@ -10,7 +11,6 @@ from tests.photonics.devices import (
     in_oxide,
     layout,
     port,
-    s_matrix,
     solved,
 )
 from tests.physics.scenes import box, flux
