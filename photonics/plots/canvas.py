@@ -31,6 +31,7 @@ _STYLE = {
     "legend.frameon": False,
     "legend.fontsize": 9,
     "grid.alpha": 0.3,
+    "savefig.bbox": "tight",
     "svg.hashsalt": MAKER,
 }
 _METADATA: dict[str, dict[str, Any]] = {
@@ -56,6 +57,7 @@ class Drawing:
 
     def animation(self) -> bytes:
         canvas, images, out = FigureCanvasAgg(self.figure), [], io.BytesIO()
+        self.figure.set_layout_engine("constrained")
         for show in self.frames:
             show()
             pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]

@@ -126,6 +126,8 @@ def _draw_name(
 ) -> None:
     """Inside the mark's top corner; beside a point. A source's goes low, clear of monitors'."""
     is_point, low = not np.ptp(spans, axis=1).any(), kind == "source"
+    if kind == "port" and cut.shown[1:]:  # away from its neighbour
+        low = spans[1].mean() < np.mean(cut.limits_um(cut.shown[1])) - TOUCH_UM
     leftward = spans[0, 0] > np.dot(cut.limits_um(cut.shown[0]), [0.25, 0.75])
     upward = low != is_point
     axes.annotate(

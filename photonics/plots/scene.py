@@ -59,6 +59,7 @@ def draw_scene(
         cut.outline(axes, sim, "black")
         legend |= draw_marks(axes, cut, grid, marks)
         cut.frame(axes)
+        axes.locator_params(nbins=6 if cuts[1:] else "auto")
         axes.set_title(
             ", ".join(filter(None, [cut.place(grid.shape), f"as E{AXES[component]} sees it"]))
         )
