@@ -8,9 +8,9 @@ from yeeflow.flows.run_flow import run_flow
 from yeeflow.flows.simulation import simulation_flow
 from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.ports.folder import RUNS_FOLDER, check_folder, claim_smatrix
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import Issue
-from yeeflow.schemas.spec import Spec
 from yeeflow.tasks import smatrix as stages
 from yeeflow.tasks.active_run import Answer
 from yeeflow.tasks.progress import report
@@ -22,7 +22,7 @@ def _claim(folder: Path, arguments: dict[str, Any]) -> None:
 
 @run_flow("S-matrix", _claim)
 def smatrix_flow(
-    spec: Spec, output_dir: str, ports: Sequence[str] | None = None, device: str = "cpu"
+    spec: AnySpec, output_dir: str, ports: Sequence[str] | None = None, device: str = "cpu"
 ) -> Answer:
     """Drive `ports` (by default all) in turn, and write the S-matrix as a Touchstone file."""
     folder = Path(output_dir).expanduser().resolve()
@@ -30,7 +30,8 @@ def smatrix_flow(
     report("solving the ports' modes", 0)
     network = stages.plan_drives(layout, ports)
     claim_smatrix(folder, layout, ports)
-    runs, issues = [], []
+    runs: list[Path] = []
+    issues: list[Issue] = []
     for done, drive in enumerate(network.drives):
         count = len(network.drives)
         report(f"driving {drive.channel.name} ({done + 1} of {count})", done / count)

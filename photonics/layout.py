@@ -14,7 +14,7 @@ from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.folder import SCENE_FILE
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.scene_file import write_scene
-from yeeflow.schemas.grid import AXES
+from yeeflow.schemas.grid import AXES, Grid, sorted_axes
 from yeeflow.schemas.issues import Issue
 from yeeflow.schemas.wire import GaussianPulse, PortPlane, Simulation
 from yeeflow.schemas.wire.port_rules import port_normal, ports_of
@@ -130,21 +130,24 @@ def holding(layout: Layout, sim: Simulation) -> Layout:
     return replace(layout, simulation=sim, driven=None)
 
 
-def at_scene_paths(issues: Iterable[Issue], scene_paths: Mapping[str, str]) -> list[Issue]:
+def at_scene_paths(issues: Iterable[Issue], layout: Layout) -> list[Issue]:
     """Issues of a laid-out Simulation, pointing to the parts of its Scene."""
 
     def renamed(text: str) -> str:
-        return _WIRE_PATH.sub(lambda found: scene_paths.get(found[1], found[0]), text)
+        return _WIRE_PATH.sub(lambda found: layout.scene_paths.get(found[1], found[0]), text)
 
     def moved(found: Issue) -> Issue:
         place = found.path or (found.detail or {}).get("place", "")
         named = _WIRE_PATH.search(place)
         path = renamed(named[0]) if named else found.path
         fix = found.fix and found.fix.replace("run.courant", "numerics.courant")
-        update = {"path": path, "message": renamed(found.message), "fix": fix}
-        return found.model_copy(update=update)
+        message = renamed(found.message)
+        if named and re.search(r"\d µm", message):
+            corner = ", ".join(f"{x:.6g}" for x in layout.origin_um)
+            message += f" Places here count from the Scene's point ({corner}) µm."
+        return found.model_copy(update={"path": path, "message": message, "fix": fix})
 
-    return [moved(found) if scene_paths else found for found in issues]
+    return [moved(found) if layout.scene else found for found in issues]
 
 
 def keep_scene(layout: Layout, folder: Path) -> None:
@@ -177,14 +180,24 @@ def with_plain_ports(sim: Simulation) -> Simulation:
         )
         for monitor, port in ports_of(sim)
     }
-    if not marked:
+    if not (marked or sim.ports):
         return sim
-    listed = {port.name: port for port in sim.ports or ()}
+    planes = marked | {port.name: port for port in sim.ports or ()}
     monitors = tuple(
         monitor.model_copy(update={"mode_port": None}) if monitor.name in marked else monitor
         for monitor in sim.monitors
     )
-    return sim.model_copy(update={"ports": (*(marked | listed).values(),), "monitors": monitors})
+    ports = tuple(_across_mirrors(plane, Grid.of(sim)) for plane in planes.values())
+    return sim.model_copy(update={"ports": ports, "monitors": monitors})
+
+
+def _across_mirrors(plane: PortPlane, grid: Grid) -> PortPlane:
+    """A window that reaches a mirror is half of one that is centred on it."""
+    centre, size = list(plane.center_um), list(plane.size_um)
+    for n, a in enumerate(sorted_axes(AXES.index(plane.axis))):
+        if grid.axes[a].mirror and grid.axes[a].snap(abs(centre[n]) - size[n] / 2) == 0:
+            centre[n], size[n] = 0.0, 2 * abs(centre[n]) + size[n]
+    return plane.model_copy(update={"center_um": tuple(centre), "size_um": tuple(size)})
 
 
 def _of_simulation(sim: Simulation) -> Layout:

@@ -23,7 +23,7 @@ def cutoff_index(section: Section, freq_hz: float, major_axis: int) -> float:
     squares = [0.0]
     for along, line in enumerate(section.lines):
         for end in line.open_ends:
-            edge = permittivity.take(end, axis=1 + along)
+            edge = np.moveaxis(permittivity, 1 + along, 0)[end]
             squares.append(edge.min())
             if np.ptp(edge) > 0 and edge.min() > 0:
                 slab = section.lines[1 - along]
@@ -34,6 +34,7 @@ def cutoff_index(section: Section, freq_hz: float, major_axis: int) -> float:
 def _slab_square(line: Line, own: Floats, normal: Floats, crosses: bool, k_per_um: float) -> float:
     """n_eff² of the first slab mode along an edge, with E along the layers or crossing them."""
     cells, nodes = (line.lengths_um(offset).real for offset in (0.5, 0.0))
+    mass: Floats
     if crosses:  # solve for H, which lies between the nodes
         kept = cells > 0
         mass, links = cells[kept] / own[kept], 1 / (nodes * normal)[kept][1:]

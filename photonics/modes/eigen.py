@@ -47,7 +47,7 @@ def followed(mode: Mode, section: Section, freq_hz: float) -> Mode:
     for _ in range(5):  # Rayleigh quotient iteration, with several steps to each factorisation
         shift = np.real_if_close(equations.beta_squared(d) * (1 + 1e-7), 1e-13).item()
         inverse = _inverse(equations, shift)
-        d = d.real if inverse.dtype.kind == "f" else d
+        d = np.asarray(d.real if inverse.dtype.kind == "f" else d)
         for _ in range(6):
             before, d = d, inverse @ d
             d = d * (np.vdot(d, before) / np.vdot(d, d))

@@ -83,4 +83,4 @@ class Line:
         if not self.absorbing_um:
             return 0 * x
         low, high = (self.axis.node_um(node) for node in self.axis.interior)
-        return 1j * ((x - x.clip(low, high)) / (self.axis.length_um - high)) ** power
+        return np.asarray(1j * ((x - x.clip(low, high)) / (self.axis.length_um - high)) ** power)

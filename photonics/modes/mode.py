@@ -102,7 +102,7 @@ class Mode:
         field = field if images[0] < images[1] else field.T
         return _sign(field * matrix[:, self.major_axis].sum())
 
-    def fields(self) -> dict[str, tuple[Complexes, Floats, Floats]]:
+    def fields(self) -> dict[str, tuple[Complexes | Floats, Floats, Floats]]:
         """Each component for 1 W, in V/m or A/m, as [u, v] with its u and v in µm."""
         section, equations = self.section, self.section.at(self.freq_hz)
         _, div, curl, _ = section.derivatives

@@ -25,7 +25,7 @@ Wavelength = Annotated[Length | None, Field(description="Default: the middle of 
 WindowCenter = Annotated[
     tuple[float, float] | None,
     Field(
-        description="Of a window on the other two axes, in x, y, z order. Default: all, or a port's."
+        description="Of a window on the other axes, in x, y, z order. Default: all, or a port's."
     ),
 ]
 WindowSize = Annotated[tuple[Length, Length] | None, Field(description="Of that window.")]

@@ -23,7 +23,8 @@ def write_smatrix(
     network: Network, runs: Sequence[Path], run_issues: Sequence[Issue], folder: Path
 ) -> dict[str, Any]:
     """The answer of run_smatrix."""
-    s = network.matrix([Result(run) for run in runs])
+    results = [Result(run) for run in runs]
+    s = network.matrix(results)
     names, freqs_hz = network.names, network.layout.freqs_hz
     physics = check_network(freqs_hz, s, tolerance=TOLERANCE, port_names=names)
     note = "Power waves of the modes in the port names, from one mesh and with no error bar."
@@ -44,7 +45,7 @@ def write_smatrix(
         "worst_values": {law.name: law.worst_value for law in physics.laws},
         "issues": [found.model_dump(mode="json") for found in issues],
         "files": [str(path), str(write_matrix(folder, freqs_hz, names, s))],
-        "interpretation": _interpretation(network, physics.failed_laws),
+        "interpretation": _interpretation(network, results, physics.failed_laws),
     }
 
 
@@ -66,11 +67,13 @@ def _entries(names: list[str], s: Complexes, middle: int) -> list[dict[str, Any]
     ]
 
 
-def _interpretation(network: Network, failed_laws: list[str]) -> str:
+def _interpretation(network: Network, results: list[Result], failed_laws: list[str]) -> str:
     words = [
         "These values come from one mesh, with no error bar: run_convergence with an s_parameter "
         "metric gives that. Phases follow exp(-iωt) here, and exp(+jωt) in the Touchstone file."
     ]
+    if not all(result.manifest["run"].get("rang_down") for result in results):
+        words.insert(0, "A run ended before its light had left: lengthen it before you use these.")
     if not network.known.all():
         words.append(
             "The columns of ports that were not driven are unknown; that file has 0 there."

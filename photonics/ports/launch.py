@@ -9,7 +9,7 @@ from yeeflow.photonics.layout import Layout, with_plain_ports
 from yeeflow.photonics.ports.channels import Channel, channels_of, find_channels
 from yeeflow.photonics.ports.site import invalid
 from yeeflow.photonics.ports.wave import VOLTS, Wave
-from yeeflow.schemas.arrays import Floats
+from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.wire import GaussianPulse, ModeSource, ProfileMonitor, Simulation
 
@@ -89,7 +89,9 @@ def _sources(wave: Wave, pulse: GaussianPulse) -> tuple[ModeSource, ...]:
     fields = np.array(launched)
     # Profiles blend best when they are in phase, and no result depends on the source's phase.
     fields *= np.exp(-1j * np.angle(fields[:, 0] @ fields[count // 2, 0].conj()))[:, None, None]
-    profiles = np.zeros((count, 2, 2, u.samples, v.samples), complex)  # [f, e or h, component]
+    profiles: Complexes = np.zeros(
+        (count, 2, 2, u.samples, v.samples), complex
+    )  # [f, e or h, component]
     profiles[:, :, *section.inside] = VOLTS * np.reshape(fields, (count, 2, *section.shape))
     profiles = profiles[..., : u.n, : v.n].swapaxes(-1, -2).reshape(count, 2, 2, -1)
     profiles = profiles.round(DIGITS - math.ceil(math.log10(np.abs(profiles).max()))) + 0.0

@@ -34,7 +34,7 @@ def symmetry_group(layout: Layout, channels: list[Channel]) -> list[Floats]:
     for a in np.flatnonzero(sim.symmetry).tolist():
         mirror = _permutation(channels, reflection((a,)), np.zeros(3), SAME_PLACE_UM)
         generators += [] if mirror is None else [mirror]
-    group = [np.eye(len(channels))]
+    group: list[Floats] = [np.eye(len(channels))]
     for member in group:  # the list grows until it is closed
         for product_ in (generator @ member for generator in generators):
             if not any(np.array_equal(product_, known) for known in group):

@@ -15,7 +15,7 @@ from tests.photonics.devices import (
 )
 from tests.physics.scenes import box, flux
 from yeeflow.agent_tools import solve_modes
-from yeeflow.photonics.layout import Fibre, Port
+from yeeflow.photonics.layout import Fibre, Port, lay_out
 from yeeflow.photonics.ports import excite
 from yeeflow.photonics.ports.advice import port_issues
 from yeeflow.photonics.ports.network import Network
@@ -109,6 +109,19 @@ def test_a_mirror_changes_neither_the_power_nor_the_matrix(cache):
         solved(excite(each, "in", "TE0"), cache).read("out", "flux") for each in (whole, half)
     ]
     assert powers[1] == pytest.approx(powers[0], rel=1e-4)  # the stop rule
+
+
+def test_a_simulations_window_that_reaches_a_mirror_lies_across_it():
+    half = splitter(symmetry=[0, -1, 0])
+    planes = [
+        {"name": name, "axis": "x", "position_um": x_um, "out_direction": outward}
+        | {"center_um": [y_um, 0], "size_um": [1.2, 1], "freqs_hz": FREQS_HZ}
+        | {"modes": [{"polarization": "TE", "mode_index": 0}]}
+        for name, x_um, y_um, outward in (("in", 0.8, 0.61, "-"), ("up", 4.2, 0.8, "+"))
+    ]
+    network = Network.of(lay_out(half.simulation.model_dump() | {"ports": planes}), ["in"])
+    assert network.names == ["in:TE0", "up:TE0", "up_image_y:TE0"]
+    assert len(network.drives) == 1
 
 
 def test_a_port_beyond_a_mirror_is_added_if_it_is_not_listed():

@@ -6,13 +6,13 @@ from yeeflow.engine.waiting import Folder, folder_for, start_run
 from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.ports.channels import channels_of, find_channels
 from yeeflow.photonics.ports.folder import check_folder
+from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.checks.stages import device_issues
 from yeeflow.schemas.issues import YeeflowError, errors_in
-from yeeflow.schemas.spec import Spec
 
 
 def start_smatrix(
-    spec: Spec, ports: Sequence[str] | str | None, output_dir: Folder | None, device: str
+    spec: AnySpec, ports: Sequence[str] | str | None, output_dir: Folder | None, device: str
 ) -> str:
     if errors := errors_in(device_issues(device)):
         raise YeeflowError.of(*errors)
