@@ -15,6 +15,7 @@ from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, unsupp
 from yeeflow.photonics.metrics.fields.block_pencil import lasting_frequencies_hz
 from yeeflow.photonics.metrics.fields.regions import live_components
 from yeeflow.photonics.metrics.probe_traces import even_trace
+from yeeflow.photonics.metrics.spectrum import require_source
 from yeeflow.raster.materials import Materials
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.canonical import canonical_document
@@ -65,6 +66,7 @@ class BandsMetric(Metric):
         return np.vstack([*legs, self.path[-1]])
 
     def check(self, sim: Simulation) -> None:
+        require_source(sim)
         grid, vectors = Grid.of(sim), self.bloch_vectors
         if not all(axis.wraps for axis in grid.axes):
             message = "Bands are those of a cell that is periodic along every axis."

@@ -28,7 +28,7 @@ class DerivedMetric(Metric):
 
     @property
     def parts(self) -> tuple[Metric, ...]:
-        return self.of if isinstance(self.of, tuple) else (self.of,)  # type: ignore[return-value]
+        return self.of if isinstance(self.of, tuple) else (self.of,)
 
     def combine(self, parts: Sequence[Measurement]) -> Measurement:
         raise NotImplementedError

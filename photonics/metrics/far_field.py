@@ -105,8 +105,7 @@ class FarFieldMetric(EquippingMetric):
         box = self.box_of(sim, grid := Grid.of(sim))
         incidence = Incidence.of(sim, grid) if self.normalize == "intensity" else None
         rows = []
-        for freq_hz in freqs_hz:
-            radiation = box.radiation(result, freq_hz)
+        for freq_hz, radiation in zip(freqs_hz, box.radiations(result, freqs_hz), strict=True):
             values, error = self._watts(radiation, box)
             divisor = incidence.intensity_w_per_um2(freq_hz) if incidence else 1.0
             if self.quantity == "directivity" or self.normalize == "radiated":
@@ -145,7 +144,7 @@ class FarFieldMetric(EquippingMetric):
 
     def _phi(self, box: FarBox) -> Floats:
         plane = box.plane_phi
-        phi = np.radians(np.atleast_1d(self.phi_deg if self.phi_deg is not None else 0.0))
+        phi: Floats = np.radians(np.atleast_1d(self.phi_deg if self.phi_deg is not None else 0.0))
         if plane is None:
             return phi
         if self.phi_deg is not None and np.abs(np.sin(phi - plane)).max() > 1e-9:

@@ -120,7 +120,7 @@ class FieldMetric(SpectrumMetric):
         sampling = Sampling(result.simulation, grid)
         # Of complex fields a probe holds the real part, which has half of each phasor.
         phasor = sampling.normalised(trace, stagger(name, "t"), np.array([freq_hz]))
-        return (1 + sampling.complex) * phasor.reshape(1, 1, 1)
+        return np.asarray((1 + sampling.complex) * phasor.reshape(1, 1, 1))
 
     @property
     def _probe(self) -> str:

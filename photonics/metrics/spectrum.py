@@ -13,6 +13,7 @@ from yeeflow.photonics.layout import Layout, runnable
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, unsupported
 from yeeflow.photonics.metrics.fixed_angle import angle_runs, is_oblique, results_by_angle
 from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor, Simulation
 from yeeflow.schemas.wire.base import Positive
 from yeeflow.schemas.wire.monitors import Frequencies, Monitor
@@ -66,6 +67,8 @@ class SpectrumMetric(Metric):
 
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
         parts = [self.plain_reduce(group) for group in results_by_angle(results)]
+        if len(parts) == 1:
+            return parts[0]
         return replace(
             parts[0],
             values=tuple(value for part in parts for value in part.values),
@@ -141,6 +144,7 @@ class EquippingMetric(SpectrumMetric):
         return self.spectrum_of(results, monitors)
 
     def _monitors(self, sim: Simulation) -> Added:
+        require_source(sim)
         recorded = sorted({f for monitor in sim.frequency_monitors for f in monitor.freqs_hz})
         band = [self.freq_hz] if self.freq_hz else list(self.freqs_hz or recorded)
         band = band or [sim.sources[0].source_time.freq0_hz]
@@ -155,6 +159,11 @@ def with_monitors(sim: Simulation, monitors: Iterable[Monitor]) -> Simulation:
     """Each takes the place of any monitor of its name."""
     by_name = {m.name: m for m in (*sim.monitors, *monitors)}
     return sim.model_copy(update={"monitors": tuple(by_name.values())})
+
+
+def require_source(sim: Simulation) -> None:
+    if not sim.sources:
+        raise YeeflowError("no-sources", "The spec has no source.", path="sources")
 
 
 def require_monitors(sim: Simulation, monitors: Added, label: str) -> None:

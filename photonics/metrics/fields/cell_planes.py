@@ -8,6 +8,7 @@ import numpy as np
 from yeeflow.photonics.metrics.base import unsupported
 from yeeflow.photonics.metrics.fields import regions
 from yeeflow.photonics.metrics.fields.incidence import Incidence
+from yeeflow.photonics.metrics.fields.orders import wall_parity
 from yeeflow.photonics.metrics.fields.sampled_media import SampledMedia, is_clear
 from yeeflow.raster.shapes.build import shape_of
 from yeeflow.schemas.grid import cyclic_axes
@@ -31,9 +32,11 @@ class Plane:
         grid, normal, forward = incidence.grid, incidence.normal, incidence.side
         axis = grid.axes[normal]
         across = [grid.axes[a] for a in cyclic_axes(normal)]
-        if incidence.source.type != "plane_wave" or not all(own.wraps for own in across):
+        if incidence.source.type != "plane_wave" or not all(
+            own.wraps or wall_parity(own) for own in across
+        ):
             message = "Only a plane_wave on a periodic cell gives diffraction orders."
-            fix = "Make both sides periodic or bloch, without mirrors; or use far_field."
+            fix = "Make both sides periodic or bloch, or use far_field."
             raise unsupported(message, fix, "boundaries")
         faces_um = _faces_ahead_um(sim, incidence)
         if monitor is None:

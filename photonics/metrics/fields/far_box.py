@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,16 +69,37 @@ class FarBox:
     def whole_angle(self) -> float:
         return 4 * math.pi if self.plane_phi is None else math.tau
 
+    @property
+    def radii_um(self) -> tuple[float, float]:
+        """Of all that radiates, along the layers and in all: they bound the pattern's detail."""
+        grid = self.around.grid
+        spans = [
+            np.column_stack([s.center_um] * 2) for s in self.sim.sources if s.type == "point_dipole"
+        ]
+        ends = np.hstack([*spans, *self.around.objects.values()] or [np.zeros((3, 1))])
+        halves = [
+            0 if axis.n == 1 else own.max() if axis.mirror else np.ptp(own) / 2
+            for axis, own in zip(grid.axes, ends, strict=True)
+        ]
+        along_um, axis = math.hypot(*np.delete(halves, self.normal)), grid.axes[self.normal]
+        depth_um = halves[self.normal] if self.around.normal is None else axis.length_um / 2
+        return along_um, math.hypot(along_um, depth_um)
+
     def monitors(self, freqs_hz: Sequence[float]) -> list[ProfileMonitor]:
         return list(dict.fromkeys(self._by_face(freqs_hz).values()))
 
-    def radiation(self, result: Result, freq_hz: float) -> Radiation:
-        by_face = self._by_face([freq_hz])
+    def radiations(self, result: Result, freqs_hz: Sequence[float]) -> Iterator[Radiation]:
+        by_face = self._by_face(freqs_hz)
 
-        def read(cells: regions.Cells, component: str) -> Complexes:
-            return regions.read_cells(result, by_face[cells].name, component, freq_hz, cells)
+        @cache
+        def spectra(cells: regions.Cells, component: str) -> Complexes:
+            return regions.read_cells(result, by_face[cells].name, component, freqs_hz, cells)
 
-        return Radiation(self.around, self.normal, self.nodes, freq_hz, read)
+        def read(row: int, cells: regions.Cells, component: str) -> Complexes:
+            return np.asarray(spectra(cells, component)[row])
+
+        for row, freq_hz in enumerate(freqs_hz):
+            yield Radiation(self.around, self.normal, self.nodes, freq_hz, partial(read, row))
 
     def _by_face(self, freqs_hz: Sequence[float]) -> dict[regions.Cells, ProfileMonitor]:
         grid, found = self.around.grid, {}

@@ -11,9 +11,9 @@ import numpy as np
 
 from yeeflow.photonics.metrics.fields.incidence import seen_k_per_um
 from yeeflow.photonics.metrics.fields.regions import lengths_um
-from yeeflow.schemas.arrays import Complexes
+from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.constants import ETA0, UM
-from yeeflow.schemas.grid import AXES, Grid, cyclic_axes, yee_offset
+from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, yee_offset
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,11 @@ class Wave:
         """The phase that it gains in half a cell."""
         return cmath.asin(self.k_along_per_um * cell_um / 2)
 
-    def turn(self, nodes_um: Complexes, start_um: float, stop_um: float) -> complex:
+    def turn(self, nodes_um: Floats, start_um: float, stop_um: float) -> complex:
         """The phase that it gains on the grid from one place along the normal to another."""
         widths = np.diff(nodes_um)
         per_um = 2 * np.arcsin(self.k_along_per_um * widths / 2) / widths
-        crossed = np.diff(np.clip(nodes_um, *sorted((start_um, stop_um))))
+        crossed = np.diff(np.clip(nodes_um, min(start_um, stop_um), max(start_um, stop_um)))
         return complex(self.side * np.sign(stop_um - start_um) * (per_um @ crossed))
 
     def component(self, name: str) -> complex:
@@ -87,9 +87,19 @@ class Wave:
         return (s + p).real * UM**2 / (2 * ETA0) * self.travels
 
 
+def wall_parity(axis: Axis) -> int:
+    """Like walls on both faces make half a period: -1 if electric, +1 if magnetic, else 0."""
+    high = {"pec": -1, "pmc": 1}.get(axis.boundary, 0)
+    return high if axis.mirror in (0, high) else 0
+
+
+def period_um(axis: Axis) -> float:
+    return axis.length_um * (1 + abs(wall_parity(axis)))
+
+
 def order_k_per_um(grid: Grid, orders: Mapping[int, int]) -> dict[int, float]:
     return {
-        a: grid.axes[a].bloch_k_per_um + math.tau * order / grid.axes[a].length_um
+        a: grid.axes[a].bloch_k_per_um + math.tau * order / period_um(grid.axes[a])
         for a, order in orders.items()
     }
 
@@ -98,7 +108,9 @@ def order_tilt_per_um(grid: Grid, normal: int, orders: Mapping[int, int]) -> tup
     """An order that the mesh cannot hold keeps its true wave number, so that it never aliases."""
     k = order_k_per_um(grid, orders)
     u, v = (
-        seen_k_per_um(grid.axes[a], k[a]) if 2 * abs(orders[a]) < grid.axes[a].n else k[a]
+        seen_k_per_um(grid.axes[a], k[a])
+        if abs(k[a]) * grid.axes[a].length_um < math.pi * grid.axes[a].n
+        else k[a]
         for a in cyclic_axes(normal)
     )
     return u, v
@@ -109,10 +121,22 @@ def fourier_part(
 ) -> Complexes:
     """The order's amplitude in a component [f, x, y, z], each sample taken at its own place."""
     for a, k in order_k_per_um(grid, orders).items():
-        axis, offset = grid.axes[a], yee_offset(component, a)
-        weights = lengths_um(axis, offset) * np.exp(-1j * k * axis.positions_um(offset))
+        axis = grid.axes[a]
+        weights = _fourier_weights_um(axis, yee_offset(component, a), k)
         values = np.expand_dims(np.tensordot(values, weights / axis.length_um, (a + 1, 0)), a + 1)
     return values.ravel()
+
+
+def _fourier_weights_um(axis: Axis, offset: float, k_per_um: float) -> Complexes:
+    wave = np.exp(-1j * k_per_um * axis.positions_um(offset))
+    if parity := wall_parity(axis) * (-1 if offset else 1):
+        wave = (wave + parity * wave.conj()) / 2
+    weights = lengths_um(axis, offset) * wave
+    if parity > 0 and not offset:
+        # The high wall's node is not recorded, but the field is even about it.
+        wall = math.cos(k_per_um * axis.length_um) * axis.widths_um[-1] / 2
+        weights[-2:] += wall * np.array([-1, 4]) / 3
+    return np.asarray(weights)
 
 
 def rotated(wave: Wave, parts: Mapping[str, complex], letter: str) -> tuple[complex, complex]:

@@ -76,7 +76,7 @@ def flux_box(
 
 def outflow_terms(name: str, sim: Simulation) -> dict[str, float]:
     """The weights that sum a `flux_box` outward. A face with only a mirror opposite has a twin."""
-    names, terms = {monitor.name for monitor in sim.monitors}, {}
+    names, terms = {monitor.name for monitor in sim.monitors}, dict[str, float]()
     for axis, mirror in zip(AXES, sim.symmetry, strict=True):
         low, high, twins = f"{name}.{axis}m", f"{name}.{axis}p", 2.0 if mirror else 1.0
         terms |= {low: -twins, high: twins}
@@ -114,7 +114,7 @@ def read_cells(
     else:
         values = np.zeros((len(rows), *map(len, cells[::-1])), np.complex64)
     values = values.transpose(0, 3, 2, 1)
-    return values if np.ndim(freq_hz) else values[0]
+    return np.asarray(values if np.ndim(freq_hz) else values[0])
 
 
 def lengths_um(axis: Axis, offset: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from yeeflow.photonics.metrics.fields.regions import Cells
 from yeeflow.raster.rasterise import rasterise
-from yeeflow.schemas.arrays import Bools, Complexes, Ints
+from yeeflow.schemas.arrays import Bools, Complexes, Floats, Ints
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
@@ -24,7 +24,8 @@ def vacuum_k_per_um(grid: Grid, freq_hz: float) -> float:
 
 def is_clear(eps: Complexes | complex) -> Bools:
     """Whether waves travel in it without loss."""
-    return np.asarray(np.abs(np.imag(eps)) < CLEAR * np.real(eps))
+    values = np.asarray(eps)
+    return np.asarray(np.abs(values.imag) < CLEAR * values.real)
 
 
 class SampledMedia:
@@ -66,7 +67,7 @@ class SampledMedia:
         own.flat[samples] = part
         return own
 
-    def loss(self, e: Complexes, freq_hz: float, of: "SampledMedia | None" = None) -> Complexes:
+    def loss(self, e: Complexes, freq_hz: float, of: "SampledMedia | None" = None) -> Floats:
         """Im eps·|E|² at each sample; with `of`, what its media would lose in the same fields."""
         series, table = self._media.series, self._table(freq_hz)
         lossy = (of or self)._table(freq_hz)

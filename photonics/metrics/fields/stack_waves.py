@@ -55,7 +55,9 @@ def falling_waves(line: Line, k0_per_um: float, cosines: Floats) -> StackWaves:
         i = i + shunt[..., k + 1] * v if k + 1 < len(line.widths_um) else i
         size = np.abs(v) + np.abs(i)  # metals would overflow
         v, i = v / size, i / size
-        vs.append(v), currents.append(i), growth.append(growth[-1] + np.log(size))  # type: ignore[func-returns-value]
+        vs.append(v)
+        currents.append(i)
+        growth.append(growth[-1] + np.log(size))
 
     half = np.exp(1j * np.arcsin(k0_per_um * index * cosines * line.widths_um[-1] / 2))
     admittance = index * np.stack([cosines, 1 / cosines])

@@ -60,7 +60,7 @@ class Surroundings:
     @classmethod
     def of(cls, sim: Simulation, grid: Grid) -> "Surroundings":
         require_open(grid)
-        layers, objects, normals = [], {}, set()
+        layers, objects, normals = [], {}, set[int]()
         for index, structure in enumerate(sim.structures):
             finite = _finite_axes(structure, grid)
             if finite is None or len(normals | finite) > 1:
@@ -102,7 +102,7 @@ def _finite_axes(structure: Structure, grid: Grid) -> set[int] | None:
     ends_um = np.array([axis.nodes_um[list(axis.interior)] for axis in grid.axes])
     varying = [a for a, axis in enumerate(grid.axes) if axis.n > 1]
     shared_um = np.clip(ends_um, shape.lo[:, None], shape.hi[:, None])
-    across = np.meshgrid(*(np.linspace(*own, 9) for own in shared_um), sparse=True)
+    across = np.meshgrid(*(np.linspace(low, high, 9) for low, high in shared_um), sparse=True)
     fills = np.all(shape.contains(across, 1e3 * TOUCH_UM))
     if not fills or medium.permittivity_xyz or medium.permittivity_data:
         return None
