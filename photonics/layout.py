@@ -51,7 +51,7 @@ class Port:
     modes: tuple[str, ...] = ("TE0",)  # TE has E across thickness_axis; a fibre has ("fibre",)
     thickness_axis: int | None = None
     fibre: Fibre | None = None
-    fibre_center_um: tuple[float, float] | None = None  # of the guide or beam, if known
+    guide_center_um: tuple[float, float] | None = None  # of the guide or beam, if known
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from yeeflow.results.bin_layout import first_amplitude
 from yeeflow.results.manifest import MonitorEntry
 from yeeflow.results.result import Result
+from yeeflow.results.scene_file import NOT_FOR_SCENES
 from yeeflow.schemas.checks.advisories import advisory_issues, truncation_issues
 from yeeflow.schemas.issues import Issue, YeeflowError, abridged, issue
 
@@ -22,7 +23,9 @@ def result_issues(result: Result, data_checks: bool = True) -> list[Issue]:
         place = {"path": f"monitors[{i}]", "monitor": entry.name}
         issues += [found.model_copy(update=place) for found in _data_issues(result, entry)]
     sim = result.stored_spec.sim
-    return abridged(issues) + (advisory_issues(sim) + truncation_issues(sim) if sim else [])
+    setup = advisory_issues(sim) + truncation_issues(sim) if sim else []
+    skipped = NOT_FOR_SCENES if result.laid_out else ()
+    return abridged(issues) + [found for found in setup if found.id not in skipped]
 
 
 def _run_issues(result: Result) -> Iterator[Issue]:

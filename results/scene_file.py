@@ -10,6 +10,8 @@ from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.limits import MAX_SPEC_BYTES
 
 LAID_OUT = "laid_out"  # the one key that is no part of the Scene; its reader skips it
+# A Scene's run time is only a cap, and its monitors lie outside the layers, if on a mirror.
+NOT_FOR_SCENES = ("redundant-frequencies", "absorbing-band")
 
 
 def write_scene(folder: Path, scene_text: str, laid_out: dict[str, Any]) -> None:

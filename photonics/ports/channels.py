@@ -93,7 +93,7 @@ def reflected(port: Port, flips: tuple[int, ...]) -> Port:
         position_um=signs[port.axis] * port.position_um,
         outward="+" if (port.outward == "+") == (signs[port.axis] > 0) else "-",
         center_um=(signs[u] * port.center_um[0], signs[v] * port.center_um[1]),
-        fibre_center_um=(signs[u] * centre[u], signs[v] * centre[v]),
+        guide_center_um=(signs[u] * centre[u], signs[v] * centre[v]),
         fibre=fibre and replace(fibre, angle_rad=signs[fibre.tilt_axis] * fibre.angle_rad),
     )
 

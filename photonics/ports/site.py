@@ -70,7 +70,7 @@ def inward(port: Port) -> int:
 
 def centre_um(port: Port) -> list[float]:
     """Of the guide or the beam, as x, y, z."""
-    centre = dict(zip(sorted_axes(port.axis), port.fibre_center_um or port.center_um, strict=True))
+    centre = dict(zip(sorted_axes(port.axis), port.guide_center_um or port.center_um, strict=True))
     return [centre.get(a, port.position_um) for a in range(3)]
 
 

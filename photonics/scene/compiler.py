@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Layout, Refinement, at_scene_paths
+from yeeflow.photonics.layout import Layout, Refinement
 from yeeflow.photonics.scene.domain import extended, interior_of, with_images
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.findings import launch_notes, mirror_issues, port_issues
@@ -24,7 +24,6 @@ from yeeflow.photonics.scene.waves import Launch, launches_of
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import EPS0
 from yeeflow.schemas.grid import Grid
-from yeeflow.schemas.issues import YeeflowError, rejection
 from yeeflow.schemas.spec import construct
 from yeeflow.schemas.wire import GaussianPulse
 
@@ -55,8 +54,9 @@ def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
     reaching = replace(draft, solids=tuple(extended(draft, ports, interior, beyond)))
     needs = [needs_of(reaching, axis, ports, launches, interior) for axis in draft.axes]
     if rung and rung.materials:
+        lossless = {draft.background, *(launch.medium(draft) for launch in launches)}
         for medium in media:
-            draft = draft.with_medium(medium, draft.palette.strayed(medium))
+            draft = draft.with_medium(medium, draft.palette.strayed(medium, medium in lossless))
     bloch_per_um = _bloch_per_um(draft, launches)
     if bloch_per_um[draft.dimensions :].any():
         interior[draft.dimensions :] = -THIN_UM / 2, THIN_UM / 2
@@ -73,12 +73,9 @@ def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
     for port in ports:
         _check_port(frame, port)
     paths, listed = _contents(frame, ports, launches, interior, pulse)
-    try:
-        sim = construct(
-            empty | listed | {"background": {"permittivity": draft.background.permittivity}}
-        )
-    except YeeflowError as error:
-        raise rejection(at_scene_paths(error.issues, paths)) from None
+    sim = construct(
+        empty | listed | {"background": {"permittivity": draft.background.permittivity}}
+    )
     found = [] if rung else [
         *mirror_issues(draft, interior),
         *port_issues(draft, reaching.solids, ports, interior),

@@ -169,7 +169,7 @@ def _ends(center_um: Any, size_um: Any) -> Floats:
 
 def _placed(item: Source | Monitor, frame: _Frame) -> Row:
     written = dict(item)
-    row = {key: written[key] for key in ("type", "polarization", "fields") if key in written}
+    row: Row = {key: written[key] for key in ("type", "polarization", "fields") if key in written}
     if "direction" in written:
         row["direction"] = written["direction"] + written["axis"]
     if "position_um" in written:

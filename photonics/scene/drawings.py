@@ -38,6 +38,7 @@ def parts_of_drawing(gds: Gds, palette: Palette, path: str, name: str) -> Iterat
         stack.append(StackLayer.model_validate(written))
     with placed_at(path):
         drawing = read_layout(gds.file, gds.cell, tuple(stack), path_in_spec=path)
+    palette.issues += [found.model_copy(update={"path": path}) for found in drawing.issues]
     for i, (label, layer) in enumerate(layers.items()):
         place = f"{path}.layers[{i}]"
         medium = palette.medium(layer.material, f"{place}.material")

@@ -181,7 +181,7 @@ def _rename_port(document: Document, old: object, new: str) -> None:
         if "port" in source and source["port"] == old:
             source["port"] = new
     for swap in _dicts(document.get("port_symmetries")):
-        pairs = [[new if name == old else name for name in pair] for pair in swap.items()]
+        pairs = {(new if a == old else a): (new if b == old else b) for a, b in swap.items()}
         swap.clear()
         swap.update(pairs)
 

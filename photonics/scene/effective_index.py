@@ -49,22 +49,22 @@ def reduced(draft: Draft) -> Draft:
             "scene-invalid", "effective_index", problem, "List each layer's objects together."
         )
     # Paint each layer, then the places where two overlap, then three: the last stack is the whole.
-    media = {(i,): _medium(draft, levels, (i,)) for i in drawn}
+    media = {i: _medium(draft, levels, (i,)) for i in drawn}
     solids = [
-        replace(solid, medium=media[i,], sidewall_rad=0.0).with_range(2, *ENDLESS)
+        replace(solid, medium=media[i], sidewall_rad=0.0).with_range(2, *ENDLESS)
         for i in drawn
         for solid in levels[i].solids
     ]
     painted: list[set[int]] = []
     for members, polygons in _overlaps(levels, drawn):
         medium = _medium(draft, levels, members)
-        if medium != media[members[-1:]] or any(other < set(members) for other in painted):
+        if medium != media[members[-1]] or any(other < set(members) for other in painted):
             painted.append(set(members))
             blank = replace(levels[members[-1]].solids[0], medium=medium, sidewall_rad=0.0)
             solids += [_prism(blank, polygon) for polygon in polygons]
     message = (
         f"The device is reduced to 2D by the indices of its {draft.scene.effective_index} slab "
-        "modes. A guide's n_eff may be off by several percent and no light leaves the plane; a "
+        "modes. A guide's n_eff may be off by 10% and no light leaves the plane; a "
         "study's error bar includes neither."
     )
     fix = "Remove effective_index for an answer that you will quote."

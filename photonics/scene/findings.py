@@ -55,7 +55,7 @@ def port_issues(
         if (port.center_um < interior[:, 0] - 1e-9).any() or len(solids) > MOST_SOLIDS:
             continue
         window = np.clip(port.window, interior[:, :1], interior[:, 1:])
-        plane = np.random.default_rng(0).uniform(*window.T, (SAMPLES // 4, 3))
+        plane = np.random.default_rng(0).uniform(window[:, 0], window[:, 1], (SAMPLES // 4, 3))
         edge_um = interior[port.axis, int(port.sign > 0)]
         places = np.linspace(port.position_um + 2e-3 * port.sign, edge_um, 8)
         points = np.tile(plane, (len(places), 1, 1))

@@ -1,6 +1,5 @@
 """From what a user hands over to a Scene, or to issues at its own paths."""
 
-import os
 import reprlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,16 +8,15 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from yeeflow.photonics.scene.files import anchored
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.problems import Problem, choices
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.scene_file import LAID_OUT
 from yeeflow.schemas.issues import Issue, abridged, issue, rejection
 from yeeflow.schemas.model_errors import issue_of, path_of
-from yeeflow.schemas.spec import is_path
 
-__all__ = ["anchored", "construct_scene", "folder_of", "load_scene", "load_spec"]
-_FILE_KEYS = ("file", "table")
+__all__ = ["construct_scene", "load_scene", "load_spec"]
 
 
 def load_scene(spec: AnySpec) -> Scene:
@@ -29,34 +27,13 @@ def load_scene(spec: AnySpec) -> Scene:
     raise rejection([issue("spec-invalid", "The spec is a Simulation, not a Scene.", fix)])
 
 
-def folder_of(spec: object) -> Path:
-    """Where the files that a spec names are looked for."""
-    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and is_path(spec)):
-        return Path(spec).expanduser().absolute().parent
-    return Path.cwd()
-
-
 def construct_scene(document: Mapping[str, Any], folder: Path | None = None) -> Scene:
     kept = {key: value for key, value in document.items() if key not in (LAID_OUT, "$schema")}
     try:
-        return Scene.model_validate(anchored(kept, folder or Path.cwd()))
+        return Scene.model_validate(anchored(kept, folder) if folder else kept)
     except ValidationError as error:
         found = filter(None, map(_issue, error.errors(include_url=False)[:2000]))
         raise rejection(abridged({(i.id, i.path): i for i in found}.values())) from None
-
-
-def anchored(value: Any, folder: Path, depth: int = 40) -> Any:
-    """With absolute file names, so that the Scene means the same in any folder and process."""
-    if depth and isinstance(value, list | tuple):
-        return [anchored(item, folder, depth - 1) for item in value]
-    if not (depth and isinstance(value, Mapping)):
-        return value
-    return {
-        key: str(folder / os.path.expanduser(item))  # noqa: PTH111 (it never raises)
-        if key in _FILE_KEYS and isinstance(item, str | Path)
-        else anchored(item, folder, (depth - 1) * (key != "parameters"))
-        for key, item in value.items()
-    }
 
 
 def _issue(details: ErrorDetails) -> Issue | None:

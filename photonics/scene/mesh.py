@@ -12,7 +12,7 @@ from yeeflow.photonics.scene.problems import refused
 from yeeflow.photonics.scene.spacing import Needs, Spacing, closed_um, spacing_for
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, MIN_CELLS
-from yeeflow.schemas.limits import MAX_GRADED_CELLS
+from yeeflow.schemas.limits import INT32_MAX, MAX_GRADED_CELLS
 
 PML_LAYERS = 12
 STUDY_PML_CELLS = 2  # of the base mesh
@@ -85,6 +85,11 @@ def mesh_for(
                 inner[axis, end] += sign * cell_um * spare
         outer[axis] = nodes[[0, -1]]
         nodes_um[axis] = closed_um(nodes, boundaries[axis] in ("periodic", "bloch"))
+    counts = [len(nodes) - 1 for nodes in nodes_um.values()]
+    if math.prod(counts) > INT32_MAX / 2:
+        problem = f"would give the mesh {' × '.join(map(str, counts))} cells, over 2³⁰ in all"
+        fix = "Check the units, lower it, shrink the domain, or use mirrors or a 2D Scene."
+        raise refused("spec-too-large", "numerics.cells_per_wavelength", problem, fix)
     return Mesh(nodes_um, boundaries, {kind: n * parts for kind, n in cells.items()}, inner, outer)
 
 
@@ -127,7 +132,7 @@ def _spacing(draft: Draft, axis: int, needs: Needs, rung: Refinement | None) -> 
     length_um = needs.high_um - needs.low_um
     # The format's bound on grading keeps every cell within ten times the finest.
     widest_um = min(draft.wavelength_um, 10 * needs.stretches[:, 2].min()) / per_scale
-    if length_um / widest_um * (rung.parts if rung else 1) > MAX_GRADED_CELLS / 10:
+    if length_um * (rung.parts if rung else 1) > widest_um * MAX_GRADED_CELLS / 10:
         problem = f"is {length_um:.4g} µm long, over {MAX_GRADED_CELLS // 10:,} of its cells"
         fix = "Check the units of the band and of the sizes, and look for a very thin object."
         raise refused("spec-too-large", f"domain.{AXES[axis]}", problem, fix)

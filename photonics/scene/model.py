@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
 )
 
 from yeeflow.photonics.scene.band import Band
+from yeeflow.photonics.scene.files import anchored
 from yeeflow.photonics.scene.objects import Material, Object
 from yeeflow.photonics.scene.optics import Monitor, Port, Source
 from yeeflow.photonics.scene.problems import Problem, choices, refused
@@ -133,7 +135,9 @@ class Scene(SceneModel):
         if not isinstance(data, Mapping):
             return handler(data)
         try:
-            document = json.loads(json.dumps(dict(data), default=_plain))
+            document = json.loads(
+                json.dumps(anchored(data, Path.cwd()), default=_plain, ensure_ascii=False).encode()
+            )
         except (TypeError, ValueError, RecursionError) as error:
             raise Problem("spec-not-json", f"it is not plain data ({error})") from None
         parameters, dimensions = document.get("parameters"), document.get("dimensions")

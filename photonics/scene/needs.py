@@ -90,8 +90,8 @@ def _of_sources(draft: Draft, axis: int, launches: list[Launch]) -> Iterator[Str
     regions = [np.array([s.center, s.center]).T for s in draft.scene.sources if s.type == "dipole"]
     regions += [each.region for each in launches if each.boxed or each.axis == axis]
     for region in regions:
-        facing = (obstacles[..., 0] <= region[:, 1]) & (obstacles[..., 1] >= region[:, 0])
-        facing = np.delete(facing[:, : draft.dimensions], axis, axis=1).all(axis=1)
+        overlap = (obstacles[..., 0] <= region[:, 1]) & (obstacles[..., 1] >= region[:, 0])
+        facing = np.asarray(np.delete(overlap[:, : draft.dimensions], axis, axis=1).all(axis=1))
         for place in filter(math.isfinite, region[axis].tolist()):
             gaps = np.where(facing[:, None], obstacles[:, axis] - place, np.inf)
             for path, gap in zip(planes, np.abs(gaps).min(axis=1), strict=False):

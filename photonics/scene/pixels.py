@@ -40,8 +40,10 @@ def read_pixels(path: str) -> Floats:
             values = reader(file)
     except (OSError, ValueError, EOFError, SyntaxError, TypeError, UserWarning) as error:
         raise _unreadable(file, str(error).split("; use")[0][:200].rstrip(".")) from None
-    if values.ndim != 2 or not values.size or not np.isfinite(values).all():
-        raise _unreadable(file, f"it is no grid of finite numbers; its shape is {values.shape}")
+    if values.ndim != 2 or not values.size:
+        raise _unreadable(file, f"its shape is {values.shape}, not rows by columns")
+    for row, column in np.argwhere(~np.isfinite(values))[:1]:
+        raise _unreadable(file, f"row {row + 1}, column {column + 1} holds {values[row, column]}")
     return values
 
 
@@ -62,7 +64,8 @@ def _array(file: Path) -> Floats:
     except TokenError:
         raise ValueError("its header is damaged") from None
     _check_count(stored.size)
-    return np.asarray(stored.astype(float, casting="same_kind"))
+    values: Floats = np.asarray(stored).astype(float, casting="same_kind")
+    return values
 
 
 def _picture(file: Path) -> Floats:
@@ -72,7 +75,7 @@ def _picture(file: Path) -> Floats:
     with PngImagePlugin.PngImageFile(file) as image:
         _check_count(image.width * image.height)
         if image.mode.startswith("I"):
-            return np.asarray(image, float) / 65535
+            return np.asarray(np.asarray(image, float) / 65535)
         grey, opacity = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA"), float), 2, 0)
     if opacity.min() < 128:
         raise ValueError("it is transparent in places; save it on a black or white ground")
@@ -85,7 +88,9 @@ def _table(file: Path) -> Floats:
     mark = next((mark for mark in ";\t," if mark in text), None)
     if mark in (";", "\t"):
         text = text.replace(",", ".")  # decimal commas
-    text = re.sub(r"(?m)[,;\t ]+$", "", text)
+    text = re.sub(r"(?m)^[,;\t ]+$", "", text).removeprefix(f"sep={mark}")
+    if not text.strip():
+        raise ValueError("it is empty")
     values = np.loadtxt(io.StringIO(text), delimiter=mark, quotechar='"', ndmin=2)
     _check_count(values.size)
     return values
@@ -96,4 +101,5 @@ def _filled(values: Floats, pixels: Pixels) -> Bools:
         message = f"The pixel map holds values from {values.min():g} to {values.max():g}."
         fix = 'Give a "threshold" above which a pixel is material, and remove any row of labels.'
         raise YeeflowError(CODE, message, fix)
-    return (values > (0.5 if pixels.threshold is None else pixels.threshold)) != pixels.invert
+    high = values > (0.5 if pixels.threshold is None else pixels.threshold)
+    return ~high if pixels.invert else high

@@ -62,7 +62,7 @@ class Placed:
             modes=self.modes,
             thickness_axis=self.thickness_axis,
             fibre=self.fibre,
-            fibre_center_um=(centre[across[0]], centre[across[1]]),
+            guide_center_um=(centre[across[0]], centre[across[1]]),
         )
 
 

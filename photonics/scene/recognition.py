@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic import BaseModel
 
+from yeeflow.photonics.scene.files import folder_of
 from yeeflow.schemas.spec import Spec, construct, parse
 from yeeflow.schemas.wire import Simulation
 
@@ -30,7 +31,7 @@ def load_spec(spec: AnySpec) -> Scene | Simulation:
         return spec
     if not isinstance(spec, BaseModel) and not is_scene(document := parse(spec)):
         return construct(document)
-    from yeeflow.photonics.scene.loading import construct_scene, folder_of
+    from yeeflow.photonics.scene.loading import construct_scene
     from yeeflow.photonics.scene.model import Scene
 
     if isinstance(spec, BaseModel):

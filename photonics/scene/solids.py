@@ -152,7 +152,7 @@ class Site:
 def turned_points(points_um: Floats, angle_rad: float) -> Floats:
     """Rounded, so that a quarter turn leaves upright edges exactly upright."""
     cos, sin = math.cos(angle_rad), math.sin(angle_rad)
-    return np.round(points_um @ np.array([[cos, sin], [-sin, cos]]), 11)
+    return np.asarray(points_um @ np.array([[cos, sin], [-sin, cos]])).round(11)
 
 
 def structures_of(solids: Sequence[Solid], limits: Floats) -> list[tuple[Solid, dict[str, Any]]]:

@@ -5,15 +5,13 @@ from pydantic import BaseModel
 from yeeflow.photonics.layout import Layout, at_scene_paths, lay_out
 from yeeflow.photonics.scene.recognition import AnySpec, is_scene
 from yeeflow.raster.checks import engine_issues
+from yeeflow.results.scene_file import NOT_FOR_SCENES
 from yeeflow.schemas.checks.report import Check, ValidationReport, report_of, validate
 from yeeflow.schemas.checks.stages import device_issues, preflight_issues, runnable_issues
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in
 from yeeflow.schemas.spec import parse
 from yeeflow.schemas.wire import PointDipole, Simulation
-
-# A Scene's run time is only a cap, so this note would mislead.
-_NOT_FOR_SCENES = ("redundant-frequencies",)
 
 
 def validate_any(
@@ -38,8 +36,8 @@ def validate_layout(layout: Layout, device: str, engine: Check | None) -> Valida
     report = validate(with_any_source(layout), device, engine, layout.issues)
     if layout.scene is None or device_issues(device):
         return report
-    skipped = [*_NOT_FOR_SCENES, *["no-monitors"] * bool(layout.ports)]
-    issues = at_scene_paths(report.issues[len(layout.issues) :], layout.scene_paths)
+    skipped = [*NOT_FOR_SCENES, *["no-monitors"] * bool(layout.ports)]
+    issues = at_scene_paths(report.issues[len(layout.issues) :], layout)
     report.issues = [*layout.issues, *(found for found in issues if found.id not in skipped)]
     report.counts = report.counts.of(report.issues)
     if layout.driven:  # the text that will run holds its modes
@@ -65,4 +63,4 @@ def errors_of(layout: Layout) -> list[Issue]:
     errors = errors_in([*preflight_issues(sim), *runnable_issues(sim)]) or errors_in(
         engine_issues(sim)
     )
-    return at_scene_paths(errors, layout.scene_paths)
+    return at_scene_paths(errors, layout)

@@ -80,7 +80,14 @@ def _launch(draft: Draft, wave: PlaneWave, path: str) -> Launch:
         low, high = draft.finite_ends_um(a) or (0, 0)
         default = low - draft.gap_um, high + draft.gap_um
         region[a] = np.where(np.isfinite(region[a]), region[a], default)
+    if boxed and not np.ptp(region[: draft.dimensions], axis=1).all():
+        raise refused("scene-invalid", f"{path}.size", "leaves its box no volume")
     polarization = electric_axis(axis, lean, wave.polarization, path)
+    for a in filter(draft.mirror, draft.axes):
+        if a == axis or draft.mirror(a) != (-1 if a == polarization else 1):
+            kind = "electric" if a == polarization else "magnetic"
+            fix = "Remove it." if a == axis else f'Set it to "{kind}".'
+            raise refused("scene-invalid", f"mirrors.{AXES[a]}", f"does not fit {path}", fix)
     return Launch(wave, path, axis, lean, polarization, region, boxed)
 
 

@@ -23,7 +23,7 @@ def require(condition: object, problem: str) -> None:
         raise ValueError(problem)
 
 
-def together(model: WireModel, *keys: str) -> None:
+def together(model: BaseModel, *keys: str) -> None:
     missing = [key for key in keys if getattr(model, key) is None]
     require(
         len(missing) in (0, len(keys)),

@@ -9,6 +9,7 @@ from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.photonics.scene.description import SceneDescription, describe
 from yeeflow.photonics.scene.editing import Edit, Template, edited, template_document
+from yeeflow.photonics.scene.files import anchored, folder_of
 from yeeflow.photonics.scene.recognition import is_scene
 from yeeflow.photonics.scene.validation import validate_layout
 from yeeflow.photonics.user_files import write_new
@@ -49,7 +50,7 @@ def edit_scene(
     its references along. If the Scene cannot be laid out, nothing is written. The format is
     get_schema("Scene"); a template's file is a working example.
     """
-    from yeeflow.photonics.scene.loading import anchored, construct_scene, folder_of
+    from yeeflow.photonics.scene.loading import construct_scene
     from yeeflow.photonics.scene.model import Scene
 
     if spec is not None and template:
@@ -62,12 +63,15 @@ def edit_scene(
             raise YeeflowError("invalid-argument", message, "Start from a template.", path="spec")
     scene = construct_scene(edited(start, [Edit.model_validate(edit) for edit in edits or ()]))
     answer, text = _described(lay_out(scene)), scene.text()
-    default = f"runs/scenes/{template or 'scene'}-{text_digest(text)[:8]}.json"
+    path = write_scene_file(text, output_path, template or "scene")
+    return EditedScene(**dict(answer) | {"files": [path, *answer.files]}, scene_path=path)
+
+
+def write_scene_file(text: str, output_path: str | Path | None, stem: str) -> str:
     if output_path and not is_path(str(output_path)):
         message = f"output_path is {str(output_path)[:300]!r}, but a spec's name must end in .json."
         raise YeeflowError("invalid-argument", message, "Add that ending.", path="output_path")
-    path = str(write_new(output_path or default, text))
-    return EditedScene(**dict(answer) | {"files": [path, *answer.files]}, scene_path=path)
+    return str(write_new(output_path or f"runs/scenes/{stem}-{text_digest(text)[:8]}.json", text))
 
 
 def _described(layout: Layout) -> SceneDescription:

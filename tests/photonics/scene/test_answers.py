@@ -7,12 +7,14 @@ from benchmarks.studies import exact
 from benchmarks.studies.in_process import run_study
 from tests.photonics.scene.building import DIPOLE, block, flux, guide, measured, results_of, scene
 from yeeflow import load_scene
+from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import checked_study, spec_digest
 from yeeflow.photonics.materials import index_at
 from yeeflow.photonics.metrics.loading import load_metric
 from yeeflow.photonics.scene.slab_mode import slab_index
 from yeeflow.results.plane_stats import plane_stats
 from yeeflow.schemas.constants import ETA0
+from yeeflow.schemas.grid import Grid
 
 WAVE = {"type": "plane_wave", "direction": "+x", "polarization": "s"}
 PLANES = [
@@ -74,6 +76,25 @@ def test_a_periodic_cell_may_be_cut_anywhere_or_mirrored(cache):
     # Half a period away, or mirrored, the mesh is the same: only the stop rule differs.
     assert transmittance(0.3) == pytest.approx(centred, abs=3e-4)
     assert transmittance(0, mirrors={"y": "magnetic"}) == pytest.approx(centred, abs=3e-4)
+
+
+def test_a_gaussian_beam_carries_its_power_along_its_angle(cache):
+    beam = {"type": "gaussian_beam", "center": [0, 0], "direction": "-y", "waist": "2 um"}
+    plane = {"name": "all", "type": "flux", "axis": "y", "position": "-2 um"}
+    half = plane | {"name": "half", "x": ["2 um*tan(20 deg)", "inf"]}
+    spec = scene(sources=[beam | {"polarization": "s", "angle": "20 deg"}], monitors=[plane, half])
+    assert measured(spec, flux(all=-1), cache) == pytest.approx(1, abs=1e-3)  # known fault 5
+    assert measured(spec, flux(half=-1), cache) == pytest.approx(0.5, abs=0.02)  # 1.5° of aim
+
+
+def test_a_study_starts_on_a_mesh_that_keeps_the_poles_stable():
+    pole = {"resonance_frequency_hz": 2e15, "delta_eps": 0.1}
+    film = block({"medium": {"permittivity": 2, "poles": [pole]}}, x="[0, 0.4] um")
+    spec = scene(film, dimensions=1, sources=[WAVE], monitors=PLANES)
+    first = checked_study(spec | {"numerics": {"cells_per_wavelength": 30}}, flux(T=1)).ladder(
+        Knobs()
+    )
+    assert np.pi * pole["resonance_frequency_hz"] * Grid.of(first.sim).dt_s < 1
 
 
 def test_a_result_answers_in_the_scenes_coordinates(cache):

@@ -79,6 +79,18 @@ ROD = {"type": "cylinder", "material": 2, "radius": "1 um"}
         (scene(block("Si"), band="10 nm"), "material-out-of-range", "objects[0].material", ""),
         (scene(block(centre=[0, 0])), "spec-unknown-field", "objects[0].centre", "mean center"),
         (scene({"type": "cilinder"}), "spec-invalid-choice", "objects[0].type", "mean cylinder"),
+        (
+            scene(sources=[WAVE], mirrors={"y": "electric"}),
+            "scene-invalid",
+            "mirrors.y",
+            "magnetic",
+        ),
+        (
+            scene(block(size=["1 mm"] * 3), dimensions=3),
+            "spec-too-large",
+            "numerics.cells_per_wavelength",
+            "units",
+        ),
         (scene(band=1.55), "wrong-unit", "band", "THz"),
         (scene(band={"from": "1 um", "to": 2}), "wrong-unit", "band.to", "THz"),
         (scene(parameters={"a": "b", "b": "a"}), "bad-expression", "parameters.a", ""),

@@ -111,7 +111,7 @@ def test_a_pixel_map_lies_as_it_is_drawn(tmp_path, name, save):
         ("a.csv", b"1,0\n1\n"),
         ("a.csv", b"1,nan\n1,0\n"),
         ("a.csv", b"0,1,2\n1,0,1\n"),
-        ("a.csv", b"1,0,\n1,1,\n0,0,1\n"),
+        ("a.csv", b"1,0,\n1,1,\n"),
         ("a.npy", b"\x93NUMPY"),
         ("a.png", b"\x89PNG\r\n\x1a\n"),
     ],
