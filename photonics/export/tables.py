@@ -88,7 +88,7 @@ def _write_rows(path: Path, arrays: list[xr.DataArray]) -> None:
     first = arrays[0]
     columns: dict[str, Any] = {}
     for dim in first.dims:
-        values = first[dim].variable.set_dims(dict(first.sizes)).values.ravel()
+        values = first[dim].broadcast_like(first).transpose(*first.dims).values.ravel()
         is_text = values.dtype.kind in "UO"
         columns[_heading(dim, first[dim])] = [*map(text_cell, values)] if is_text else values
         if dim == "f":

@@ -37,7 +37,9 @@ def flatten(file: Path, name: str | None) -> dict[str, Any]:
         if cell_name not in cells:
             raise ValueError(f"it refers to the cell {cell_name!r}, which it does not hold")
         here = cells[cell_name]
-        sizes = [(shape.size, shape) for shape in (*here.polygons, *here.paths)]
+        sizes: list[tuple[int, Any]] = [
+            (shape.size, shape) for shape in (*here.polygons, *here.paths)
+        ]
         sizes += [(1, label) for label in here.labels]
         sizes += [(1 + points_in(ref.cell_name), ref) for ref in here.references]
         return sum(size * max(item.repetition.size, 1) for size, item in sizes)
@@ -47,11 +49,12 @@ def flatten(file: Path, name: str | None) -> dict[str, Any]:
     holders: list[Any] = [library, cell]
     if context:
         holders += [*context.polygons, *(r for r in context.references if r.cell_name == cell.name)]
+    polygons: list[Any] = cell.get_polygons()  # their points are arrays, whatever the stubs say
     own_pins = _pins(cell, 0)
     return {
         "name": cell.name,
         "grid_um": library.precision / 1e-6,
-        "polygons": [(p.layer, p.datatype, p.points.tolist()) for p in cell.get_polygons()],
+        "polygons": [(p.layer, p.datatype, p.points.tolist()) for p in polygons],
         "notes": [
             value.decode(errors="replace")
             for holder in holders
@@ -71,7 +74,9 @@ def _pins(cell: gdstk.Cell, depth: int | None) -> list[tuple[list[list[float]], 
     """The points of each marker, and its width if it is a path."""
     layer, datatype = PIN_LAYER
     paths: list[Any] = cell.get_paths(depth=depth)
-    polygons = cell.get_polygons(include_paths=False, depth=depth, layer=layer, datatype=datatype)
+    polygons: list[Any] = cell.get_polygons(
+        include_paths=False, depth=depth, layer=layer, datatype=datatype
+    )
     return [(each.points.tolist(), None) for each in polygons] + [
         (each.spine().tolist(), float(each.widths()[0, 0]))
         for each in paths

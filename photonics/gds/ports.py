@@ -132,7 +132,7 @@ def _named(found: Iterable[tuple[Marker, StackLayer]]) -> tuple[DrawnPort, ...]:
     def clockwise(pair: tuple[Marker, StackLayer]) -> tuple[int, float]:
         marker, angle = pair[0], math.radians(pair[0].angle_deg)
         along = marker.center_um @ [math.sin(angle), -math.cos(angle)]
-        return round((180 - marker.angle_deg) / 90) % 4, along
+        return round((180 - marker.angle_deg) / 90) % 4, float(along)
 
     places = {(*m.center_um.round(3), round(m.angle_deg) % 360): (m, at) for m, at in found}
     taken = {marker.name for marker, _ in places.values()}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import gdstk
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from yeeflow.photonics.gds.cell import FlatCell, Layer
@@ -73,11 +74,14 @@ def solids(cell: FlatCell, level: StackLayer, drawn: Region) -> Iterator[Polygon
 
 
 def combine(first: Sequence[Any], second: Sequence[Any], how: Literal["and", "not"]) -> Region:
-    return [each.points for each in gdstk.boolean(first, second, how, precision=PRECISION_UM)]
+    return [
+        np.asarray(each.points)
+        for each in gdstk.boolean(first, second, how, precision=PRECISION_UM)
+    ]
 
 
 def _grown(region: Sequence[Any], distance_um: float) -> Region:
     if abs(distance_um) < PRECISION_UM:
         return list(region)
     grown = gdstk.offset(region, distance_um, precision=PRECISION_UM, use_union=True)
-    return [each.points for each in grown]
+    return [np.asarray(each.points) for each in grown]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +38,7 @@ class Dispersion:
 def interpolated(wavelengths_um: Floats, values: Floats) -> Curve:
     """Linear in wavelength, as refractiveindex.info has it."""
     order = np.argsort(wavelengths_um, kind="stable")
-    return partial(np.interp, xp=wavelengths_um[order], fp=values[order])
+    return cast(Curve, partial(np.interp, xp=wavelengths_um[order], fp=values[order]))
 
 
 def span_text(low_um: float, high_um: float) -> str:

@@ -5,6 +5,8 @@ import math
 import re
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from yeeflow.photonics.materials import library
 from yeeflow.photonics.materials.defaults import common_book
 from yeeflow.photonics.materials.dispersion import Dispersion, span_text
@@ -17,8 +19,8 @@ from yeeflow.schemas.wire import Medium
 Material = str | Dispersion
 DEFAULT_TOLERANCE = 1e-3
 STEPS_PER_PERIOD = 20  # every finer time step shares one fit, so a study's rungs do
-POOR_FIT = 2.0  # times the tolerance
-POOR_LOSSY_FIT = 0.02  # of |n + ik|: measured absorbers scatter by about this much
+POOR_FIT = {"lossless": 2, "lossy": 10}  # times the tolerance
+SCATTER = 0.03  # of k: measured metals scatter by about this much
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,8 @@ def _isotropic(
         medium = fit_poles(target, dt_s)
     in_n, in_k = target.errors(medium)
     fit = Fit(medium, float(in_n.max()), float(in_k.max()), data.source, data.range_um)
-    scatter = POOR_LOSSY_FIT * abs(target.index) * (target.index.imag.max() > 0.01)
-    if target.misfit(medium) <= POOR_FIT or (abs(in_n + 1j * in_k) <= scatter).all():
+    fair = tolerance * POOR_FIT["lossless" if target.lossless else "lossy"]
+    if (np.maximum(in_n, in_k) <= fair + SCATTER * target.index.imag).all():
         return fit
     message = (
         f"The best passive, stable fit of {data.name} over "

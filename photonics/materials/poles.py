@@ -27,6 +27,7 @@ WORTHWHILE = 0.75  # more poles must cut the misfit to this share
 LOSSLESS_TRIES = ((2.0, math.inf, 1), (2.0, 4.0, MAX_POLES), (1.05, 1.05, MAX_POLES))
 STARTS = 3
 MAX_WIDTH = 100.0
+DAMPED_WIDTH = 0.02
 
 
 class Pole(NamedTuple):
@@ -63,6 +64,7 @@ class _Problem:
         self.f = self.target.freqs_hz / self.top_hz
         self.bottom = float(self.f.min())
         self.spacing = float(np.diff(np.sort(self.f)).max(initial=0))
+        self.least_width = min(DAMPED_WIDTH, float(target.index.imag.max()) / 10)
         self.step = math.pi * dt_s * self.top_hz
         # Conductivity turns the full tensor off at curved surfaces, so a dielectric has none.
         self.conducts = target.metallic and not target.lossless
@@ -144,14 +146,18 @@ class _Problem:
         return placed(found.x)
 
     def _shape(self, pole: Pole) -> tuple[float, float]:
-        """Centre and width. No line in the band is so narrow that it hides between samples."""
+        """Centre and width. No line is so narrow that it hides between the band's samples, or
+        that it rings on when the pulse reaches it just above the band.
+        """
         numbers = [math.exp(value) for value in pole.values]
         if pole.kind == "lossless":
             return numbers[0], 0.0
         if pole.kind == "drude":
             return 0.0, numbers[0]
         centre, width = numbers
-        return centre, max(width, self.spacing - max(centre - 1, self.bottom - centre, 0))
+        resolved = self.spacing - max(centre - 1, self.bottom - centre, 0)
+        damped = self.least_width * (2 - centre) if centre > 1 else 0.0
+        return centre, max(width, resolved, damped)
 
     def _nyquist_cost(self, centre: float) -> float:
         return self.step**2 / (1 - (self.step * centre) ** 2)

@@ -30,7 +30,7 @@ Law = Callable[[Network, float], LawResult]
 
 def passivity(network: Network, tolerance: float) -> LawResult:
     """Any block of a passive matrix is passive, so with gaps the largest known ones are tested."""
-    known = ~np.isnan(network.s).any(axis=0)
+    known = np.asarray(~np.isnan(network.s).any(axis=0))
     gains = np.zeros(len(network.freqs_hz))
     for rows in np.unique(known.T[known.any(axis=0)], axis=0):
         block = network.s[:, rows][:, :, known[rows].all(axis=0)]

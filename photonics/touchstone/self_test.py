@@ -1,6 +1,7 @@
 """Networks that break each law, and networks that keep them all, to show that the check works."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from yeeflow.photonics.touchstone.report import check_network
@@ -60,7 +61,7 @@ def run_self_test() -> SelfTest:
     )
 
 
-def _two_port(s21: Complexes | float, s12: Complexes | float, reflection: float = 0) -> Complexes:
+def _two_port(s21: ArrayLike, s12: ArrayLike, reflection: float = 0) -> Complexes:
     s = np.full((len(FREQS_HZ), 2, 2), reflection, complex)
     s[:, 1, 0], s[:, 0, 1] = s21, s12
     return s

@@ -38,7 +38,7 @@ def test_every_example_works_and_the_read_only_tools_write_nothing(
     monkeypatch.setattr("yeeflow.mcp_server.tools.warm_up", lambda: None)
     run_id = None
     for name in EXAMPLES:
-        if not TOOLS[name].read_only or name == "open_result":
+        if not TOOLS[name].read_only:
             answer = answer_to(name, run_id)
             run_id = answer.get("run_id", run_id)
             if answer.get("status") == "running":  # on a slow machine

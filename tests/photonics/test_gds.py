@@ -150,6 +150,13 @@ def test_an_import_is_a_scene_that_is_ready_to_run(tmp_path):
     assert target.read_bytes() == before
 
 
+def test_a_marker_on_no_guide_is_reported(tmp_path):
+    cell = marked("paths")[0].add(gdstk.rectangle((8, 8), (8.1, 8.5), **PINS))
+    answer = import_gds(saved(tmp_path / "a.gds", cell), output_path=tmp_path / "scene.json")
+    assert listed(answer.ports) == ELBOW_PORTS
+    assert "gds-port-skipped" in [found.id for found in validate_spec(answer.scene_path).issues]
+
+
 def test_without_markers_the_open_ends_are_proposed(tmp_path):
     cell = layer_one(elbow()).add(gdstk.ellipse((1.5, -3), 2, layer=1, tolerance=0.002))
     answer = import_gds(saved(tmp_path / "a.gds", cell), output_path=tmp_path / "scene.json")

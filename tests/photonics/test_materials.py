@@ -127,6 +127,13 @@ def test_a_gold_film_transmits_as_its_data_say():
     assert solved == pytest.approx(exact(index_of(fit.medium, HZ_UM / freqs)), rel=3e-3)
 
 
+def test_a_fit_of_an_absorber_does_not_ring_just_above_the_band():
+    top_hz = HZ_UM / 0.4
+    poles = medium_for("Si", (top_hz / 2, top_hz)).medium.poles
+    reached = [pole for pole in poles if pole.resonance_frequency_hz < 1.5 * top_hz]
+    assert max(pole.resonance_frequency_hz / pole.linewidth_hz for pole in reached) < 200
+
+
 def test_lithium_niobate_is_a_tensor_and_says_so():
     fit = medium_for("LiNbO3:y", TELECOM, path="objects[0].material")
     assert np.sqrt(fit.medium.permittivity_xyz) == pytest.approx([2.211, 2.138, 2.211], abs=1e-3)

@@ -6,6 +6,7 @@ _SLAB = "examples/slab.json"
 _COUPLER = "runs/coupler.json"
 _TRANSMISSION = {"kind": "flux", "terms": {"T": 1}, "normalize": "incident"}
 _AT_200_THZ = _TRANSMISSION | {"freq_hz": 2e14}
+_PLANE = {"axis": "x", "position": "1 um"}
 _THICKNESS = "structures[0].geometry.size_um[2]"
 ANY_RUN = "RUN_ID"  # stands for what a run tool gave
 
@@ -24,6 +25,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "edits": [
             {"op": "set", "target": "parameters.length", "value": "1 um"},
             {"op": "set", "target": "numerics.cells_per_wavelength", "value": 8},
+            {"op": "add", "target": "monitors", "value": {"name": "E", "type": "field"}},
+            {"op": "add", "target": "monitors", "value": {"name": "T", "type": "flux"} | _PLANE},
         ],
         "output_path": _COUPLER,
     },
@@ -33,21 +36,21 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "run_smatrix": {"spec": _COUPLER, "output_dir": "runs/matrix"},
     "check_touchstone": {"path": "runs/matrix/smatrix.s4p"},
     "self_test": {},
-    "validate_spec": {"spec": _SLAB},
+    "validate_spec": {"spec": _COUPLER},
     "estimate": {"spec": _SLAB},
-    "run_simulation": {"spec": _SLAB, "output_dir": "runs/slab"},
+    "run_simulation": {"spec": _COUPLER, "output_dir": "runs/coupler"},
     "run_status": {"run_id": ANY_RUN, "wait_s": 30},
     "cancel_run": {"run_id": ANY_RUN},
     "list_runs": {"limit": 5},
-    "open_result": {"result_dir": "runs/slab"},
+    "open_result": {"result_dir": "runs/coupler"},
     "result_summary": {},
     "describe_result": {},
     "list_monitors": {},
     "get_spectrum": {"monitor": "T"},
-    "field_stats": {"monitor": "probe", "field": "Ex"},
+    "field_stats": {"monitor": "E", "field": "Ey"},
     "measure": {"metric": _TRANSMISSION},
     "plot_result": {"monitor": "T"},
-    "export_result": {"format": "csv", "result_dir": "runs/slab"},
+    "export_result": {"format": "csv", "monitors": ["T"]},
     "run_convergence": {
         "spec": _SLAB,
         "metric": _AT_200_THZ,

@@ -5,11 +5,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from yeeflow.agent_tools.scenes import write_scene_file
 from yeeflow.photonics.gds import DrawnPort, StackLayer
 from yeeflow.photonics.gds.cell import Layer
 from yeeflow.photonics.scene.importing import import_layout
-from yeeflow.photonics.user_files import write_new
-from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.issues import Issue
 
 MOST_LISTED = 40
@@ -44,9 +43,7 @@ def import_gds(
     """Write a Scene for one cell of a layout, with the ports that gdsfactory or SiEPIC marked."""
     band_um = wavelength_min_um, wavelength_max_um
     imported = import_layout(path, cell, stack or [StackLayer()], background, band_um)
-    text = imported.scene.text()
-    default = Path("runs", "scenes", f"{Path(path).stem}-{text_digest(text)[:8]}.json")
-    written = str(write_new(output_path or default, text))
+    written = write_scene_file(imported.scene.text(), output_path, Path(path).stem)
     return ImportedLayout(
         scene_path=written,
         cell=imported.drawing.cell[:200],
