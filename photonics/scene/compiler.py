@@ -54,9 +54,8 @@ def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
     reaching = replace(draft, solids=tuple(extended(draft, ports, interior, beyond)))
     needs = [needs_of(reaching, axis, ports, launches, interior) for axis in draft.axes]
     if rung and rung.materials:
-        lossless = {draft.background, *(launch.medium(draft) for launch in launches)}
         for medium in media:
-            draft = draft.with_medium(medium, draft.palette.strayed(medium, medium in lossless))
+            draft = draft.with_medium(medium, draft.palette.strayed(medium))
     bloch_per_um = _bloch_per_um(draft, launches)
     if bloch_per_um[draft.dimensions :].any():
         interior[draft.dimensions :] = -THIN_UM / 2, THIN_UM / 2

@@ -85,13 +85,13 @@ class Palette:
         entries = (entry for medium, entry in self.fitted.items() if medium in used)
         return tuple(MaterialFit(each.name, each.fit.error, each.fit.source) for each in entries)
 
-    def strayed(self, medium: Medium, lossless: bool) -> Medium:
+    def strayed(self, medium: Medium) -> Medium:
         """The medium moved by the whole error of its fit, to see what that does to an answer."""
         if (entry := self.fitted.get(medium)) is None:
             return medium
         n, error_n, error_k = self.index(medium), entry.fit.error_n, entry.fit.error_k
         real = 2 * (n.real * error_n + n.imag * error_k)
-        imaginary = 0.0 if lossless else 2 * (n.real * error_k + n.imag * error_n)
+        imaginary = 0.0 if is_plain(medium) else 2 * (n.real * error_k + n.imag * error_n)
         if medium.poles and not medium.conductivity_s_per_m:
             # Conduction would also switch off the off-diagonal smoothing, a far larger change.
             *others, pole = sorted(medium.poles, key=lambda pole: pole.delta_eps)
