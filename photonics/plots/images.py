@@ -1,5 +1,6 @@
 """A field over a plane, in the colour map that fits its part."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def outline_colour(part: Part) -> str:
     return {"abs": "white", "db": "white", "phase": "limegreen"}.get(part, "black")
 
 
-def draw_image(axes: Axes, places: list[Floats], values: Floats, scale: dict[str, Any]) -> Any:
+def draw_image(axes: Axes, places: Sequence[Floats], values: Floats, scale: dict[str, Any]) -> Any:
     """`values` runs along the page's x and then its y."""
     x, y = (edges_of(each, (each[0], each[-1])) for each in places)
     return axes.pcolorfast(x, y, values.T, **scale)

@@ -77,7 +77,7 @@ def draw_marks(axes: Axes, cut: Cut, grid: Grid, marks: Sequence[Mark]) -> dict[
         style: dict[str, Any] = {"color": _COLOURS[mark.kind], "alpha": 1 if met else 0.35}
         style["transform"] = axes.transData if cut.shown[1:] else axes.get_xaxis_transform()
         flat = int(x0 == x1) + int(y0 == y1)
-        shape = (
+        shape: dict[str, Any] = (
             {"marker": "o", "ls": "", "mec": "white"}
             if flat == 2
             else {"ls": "--" if not flat else "-"}
@@ -117,7 +117,9 @@ def _draw_arrow(
     start[along], back[along] = spans[along, int(not forward)], 22 if forward else -22
     arrow = {"arrowstyle": "<|-", "lw": 1.6, "color": style["color"], "alpha": style["alpha"]}
     place: dict[str, Any] = {"xycoords": style["transform"], "textcoords": "offset points"}
-    note = axes.annotate("", tuple(start), tuple(back), arrowprops=arrow | {"shrinkB": 0}, **place)
+    note = axes.annotate(
+        "", tuple(start), (back[0], back[1]), arrowprops=arrow | {"shrinkB": 0}, **place
+    )
     note.set_in_layout(False)
 
 
@@ -180,8 +182,10 @@ def _source(source: Source) -> Mark:
     if source.type == "point_dipole":
         return Mark("source", source.polarization, _box(source.center_um))
     axis = AXES.index(source.axis)
-    is_box = source.type == "tfsf_box"
-    box = _box(source.center_um, source.size_um) if is_box else _plane(axis, source.position_um)
+    if source.type == "tfsf_box":
+        box = _box(source.center_um, source.size_um)
+    else:
+        box = _plane(axis, source.position_um)
     return Mark("source", source.polarization, box, (axis, source.direction))
 
 

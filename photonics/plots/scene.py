@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -36,7 +37,7 @@ def draw_scene(
     layout: Layout,
     axis: str | None = None,
     position_um: float | None = None,
-    window_um: Mapping[str, Span] | None = None,
+    window_um: Mapping[Any, Span] | None = None,
     wavelength_um: float | None = None,
 ) -> Drawing:
     sim = layout.simulation
@@ -92,7 +93,7 @@ def _cuts(
     marks: list[Mark],
     axis: str | None,
     position_um: float | None,
-    window_um: Mapping[str, Span],
+    window_um: Mapping[Any, Span],
 ) -> list[Cut]:
     spans = tuple(_span(layout, grid, a, window_um.get(AXES[a])) for a in range(3))
     varying = tuple(a for a in range(3) if grid.axes[a].n > 1) or (0,)
@@ -155,7 +156,7 @@ def _busiest(sim: Simulation, cut: Cut, normal: int, span: Span, marks: list[Mar
 
     def interfaces(option: Cut) -> int:
         index = option.structures(sim, 96)[1]
-        return sum(np.count_nonzero(np.diff(index, axis=a)) for a in range(index.ndim))
+        return sum(int(np.count_nonzero(np.diff(index, axis=a))) for a in range(index.ndim))
 
     options = [_moved(cut, normal, place) for place in places]
     return options[0] if len(sim.structures) > 2000 else max(options, key=interfaces)

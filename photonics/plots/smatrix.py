@@ -27,7 +27,7 @@ CONVENTION = "Phases are in the exp(-iωt) convention."
 
 def smatrix_chart(network: Network, part: Part | None, driven: int | None = None) -> Chart:
     """The entries of one driven port, by default the first; unknown ones are left out."""
-    known = ~np.isnan(network.s).all(axis=0)
+    known = np.asarray(~np.isnan(network.s).all(axis=0))
     driven = int(known.any(axis=0).argmax()) if driven is None else driven
     optical = network.freqs_hz[0] >= OPTICAL_HZ
     x = wavelengths_um(network.freqs_hz) if optical else network.freqs_hz / 1e9
@@ -44,7 +44,7 @@ def smatrix_chart(network: Network, part: Part | None, driven: int | None = None
 
 
 def draw_smatrix(network: Network, part: Part | None, wavelength_um: float | None) -> Drawing:
-    known = ~np.isnan(network.s).all(axis=0)
+    known = np.asarray(~np.isnan(network.s).all(axis=0))
     if wavelength_um or len(network.names) > MAX_CURVES or len(network.freqs_hz) == 1:
         return _draw_map(network, part or "db", wavelength_um)
     driven = np.flatnonzero(known.any(axis=0)).tolist()

@@ -23,10 +23,17 @@ def holds_sweep(folder: Path) -> bool:
 
 
 def claim_sweep(folder: Path, empty: Sweep) -> Sweep:
+    """Like `earlier_sweep`, for the run that holds the folder's lock."""
+    sweep = earlier_sweep(folder, empty)
+    _write_record(folder, sweep)
+    return sweep
+
+
+def earlier_sweep(folder: Path, empty: Sweep) -> Sweep:
     """The table so far, in an empty folder or one that holds the same spec, names and metrics."""
     if not holds_sweep(folder):
         claim_folder(folder)
-        _write_record(folder, empty)
+        return empty
     earlier = read_sweep(folder)
     # The order counts: a goal belongs to the first metric.
     same_metrics = list(earlier.metrics.items()) == list(empty.metrics.items())

@@ -1,5 +1,6 @@
 """What a sweep is asked to do, checked before anything runs."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -126,10 +127,10 @@ def _in_units(name: str, choices: Choices, unit: str) -> Choices:
 
 
 def _named(metrics: Metrics) -> dict[str, Metric]:
-    try:
-        given = metrics if isinstance(metrics, Metric) or callable(metrics) else parse(metrics)
-    except YeeflowError:
-        given = metrics  # load_metric words the refusal
+    given: Any = metrics
+    if not (isinstance(metrics, Metric) or callable(metrics)):
+        with contextlib.suppress(YeeflowError):  # load_metric words the refusal
+            given = parse(metrics)
     if not isinstance(given, Mapping) or isinstance(given.get("kind"), str):
         return {LONE_METRIC: load_metric(given)}
     bad = [name for name in given if not re.fullmatch(r"[A-Za-z]\w{0,39}", str(name))]

@@ -101,7 +101,7 @@ class Family:
 def _document(subject: Scene | Simulation) -> Mapping[str, Any]:
     if isinstance(subject, Scene):
         return {"numerics": {}} | subject.document
-    return subject.model_dump(exclude_unset=True) | {"run": parse(subject)["run"]}
+    return {"background": {}, "boundaries": {}, **parse(subject)}
 
 
 def _unit(subject: Scene | Simulation, steps: paths.Steps, present: Any, example: Value) -> str:

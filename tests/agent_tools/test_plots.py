@@ -228,6 +228,7 @@ def test_modes_and_s_matrices_are_drawn(tmp_path):
         ("thin", {"monitor": "T", "output_path": "a.gif"}, "nothing to animate"),
         ("thin", {"output_path": "a.json"}, "End it in .png"),
         ("flat", {"monitor": "movie", "field": "Hx"}, "does not hold 'Hx'"),
+        ("flat", {"part": "power"}, "part is 'power'"),
         ("solid", {"axis": "z", "position_um": 9}, "position_um is 9"),
     ],
 )

@@ -56,11 +56,14 @@ class Definition:
             "openWorldHint": False,
         }
 
-    def call(self, arguments: Mapping[str, Any]) -> BaseModel:
+    def check(self, arguments: Mapping[str, Any]) -> BaseModel:
         try:
-            checked = self.arguments.model_validate(arguments)
+            return self.arguments.model_validate(arguments)
         except ValidationError as error:
             raise self._refusal(error) from None
+
+    def call(self, arguments: Mapping[str, Any]) -> BaseModel:
+        checked = self.check(arguments)
         for name, value in checked:
             for path in _paths_in(name, value):
                 require_allowed(path)

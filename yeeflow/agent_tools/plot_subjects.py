@@ -118,7 +118,7 @@ def _bound_evidence(result: Result) -> Evidence | None:
 
 def _of_evidence(evidence: Evidence, view: View, compared: bool) -> Chart | Drawer:
     words = f"The study is {evidence.verdict.replace('_', ' ')}."
-    if compared or np.size(evidence.value) > 1:
+    if compared or np.size(evidence.value or 0) > 1:
         band = " The band is its 95% uncertainty." * (evidence.uncertainty is not None)
         numbers = evidence.value, evidence.freqs_hz, evidence.uncertainty
         chart = curves.metric_chart(evidence.metric_name, evidence.unit, words + band, *numbers)

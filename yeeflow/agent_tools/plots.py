@@ -1,11 +1,13 @@
 """Tools that draw. Each gives an image and a file."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, PrivateAttr
 
+from yeeflow.agent_tools.definition import define
 from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.photonics.layout import lay_out
 
@@ -49,11 +51,11 @@ def plot_scene(
 
     Solves nothing. By default a 3D spec is cut across each axis, through its structures.
     """
+    define("plot_scene").check(locals() | {"spec": ""})  # Python callers come here unchecked
     from yeeflow.photonics.plots.scene import draw_scene
 
-    layout = lay_out(spec)
-    view = axis, position_um, window_um, wavelength_um
-    return _plot(lambda: draw_scene(layout, *view), output_path, "scene")
+    draw = partial(draw_scene, lay_out(spec), axis, position_um, window_um, wavelength_um)
+    return _plot(draw, output_path, "scene")
 
 
 def plot_result(
@@ -90,6 +92,7 @@ def plot_result(
 
     A study's spectrum has its uncertainty band. A metric's missing runs are solved first.
     """
+    define("plot_result").check(locals() | {"metric": None})  # it may be a function
     from yeeflow.agent_tools.plot_subjects import View, drawer_for
     from yeeflow.photonics.plots.files import format_of
 

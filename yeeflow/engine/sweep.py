@@ -17,7 +17,7 @@ def start_sweep(
     **design: Any,
 ) -> str:
     """The id of the run. `design` has the flow's sampling, points, goal and budget_points."""
-    from yeeflow.photonics.sweeps.folder import claim_sweep
+    from yeeflow.photonics.sweeps.folder import earlier_sweep
     from yeeflow.photonics.sweeps.point import check_some_points
     from yeeflow.photonics.sweeps.request import checked_request
 
@@ -28,6 +28,6 @@ def start_sweep(
         folder_for(output_dir, "sweep"),
     )
     check_some_points(request, folder, device)
-    request.rows_after(claim_sweep(folder, request.empty_table()))
+    request.rows_after(earlier_sweep(folder, request.empty_table()))
     checked = {"spec": request.family.subject, "vary": vary, "metrics": request.metrics}
     return start_run("sweep_flow", folder, None, **checked, **design, device=device)
