@@ -20,6 +20,7 @@ from yeeflow.photonics.metrics.field import FieldMetric
 from yeeflow.photonics.metrics.flux import FluxMetric
 from yeeflow.photonics.metrics.function import FunctionMetric
 from yeeflow.photonics.metrics.mode import ModeMetric
+from yeeflow.photonics.metrics.mode_share import ModeShareMetric
 from yeeflow.photonics.metrics.mode_volume import ModeVolumeMetric
 from yeeflow.photonics.metrics.resonance import ResonanceMetric
 from yeeflow.photonics.metrics.resonances import ResonancesMetric
@@ -40,6 +41,7 @@ DeclaredMetric = Annotated[
     | CrossSectionMetric
     | AbsorptionMetric
     | EmissionMetric
+    | ModeShareMetric
     | FieldMetric
     | SParameterMetric
     | ModeMetric
@@ -78,7 +80,8 @@ def load_metric(metric: MetricLike) -> Metric:
 def layout_for(spec: AnySpec, metric: Metric) -> Layout:
     """The spec on its own mesh, with what the metric needs. Raises if it cannot be measured."""
     loaded = load_spec(spec)
-    layout = lay_out(loaded if isinstance(loaded, Simulation) else metric.adapt(loaded))
+    adapted = metric.unmeshed(loaded) if isinstance(loaded, Simulation) else metric.adapt(loaded)
+    layout = lay_out(adapted)
     layout = replace(layout, simulation=metric.prepare(layout.simulation))
     metric.check_layout(layout)
     return layout

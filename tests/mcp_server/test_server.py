@@ -59,6 +59,7 @@ def test_tools_are_described_and_annotated():
         "run_simulation",
         "run_convergence",
         "run_smatrix",
+        "solve_modes",
         "cancel_run",
         "measure",
         "export_result",

@@ -76,7 +76,7 @@ TOOLS = {
         Tool("find_material", "Scenes", "materials"),
         Tool("fit_material", "Scenes", "materials"),
         Tool("import_gds", "Scenes", "layouts", read_only=False),
-        Tool("solve_modes", "Photonics", "ports"),
+        Tool("solve_modes", "Photonics", "ports", read_only=False),
         Tool("run_smatrix", "Photonics", "ports", read_only=False),
         Tool("check_touchstone", "Photonics", "touchstone"),
         Tool("self_test", "Photonics", "touchstone"),
