@@ -21,6 +21,7 @@ from yeeflow.schemas.wire.base import Component
 from yeeflow.solver.monitors.sampling import Sampling
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result
 
 
@@ -67,10 +68,23 @@ class FieldMetric(SpectrumMetric):
     def frequencies(self, sim: Simulation) -> list[float]:
         return self.shared_frequencies([self._monitor(sim)], "metric.monitor")
 
+    def adapt(self, scene: Scene) -> Scene:
+        """As `prepare`, at the Scene's own point, which no mesh has moved yet."""
+        probed = any(monitor.name == self._probe for monitor in scene.monitors)
+        for monitor in () if probed else scene.monitors:
+            if monitor.type == "field" and monitor.name == self.monitor and not monitor.after:
+                low, high = np.transpose(monitor.bounds_um[: scene.dimensions])
+                if (low == high).all():
+                    center = [f"{place!r} um" for place in low.tolist()]
+                    probe = {"type": "probe", "name": self._probe, "center": center}
+                    return scene.adding(monitors=[probe | {"fields": list(monitor.fields)}])
+        return scene
+
     def prepare(self, sim: Simulation) -> Simulation:
         """A field_dft point snaps to another place on each mesh, but a probe is interpolated."""
         monitor = self._monitor(sim)
-        if monitor.apodization or not _is_point(monitor, Grid.of(sim)):
+        probed = any(other.name == self._probe for other in sim.monitors)
+        if probed or monitor.apodization or not _is_point(monitor, Grid.of(sim)):
             return sim
         probe = TimeMonitor(name=self._probe, center_um=monitor.center_um, fields=monitor.fields)
         return with_monitors(sim, [probe])
@@ -124,7 +138,7 @@ class FieldMetric(SpectrumMetric):
 
     @property
     def _probe(self) -> str:
-        return f"{self.monitor}.point"
+        return f"{self.monitor}_point"
 
     def _monitor(self, sim: Simulation) -> ProfileMonitor:
         return find_monitor(sim, self.monitor, ProfileMonitor, "metric.monitor")

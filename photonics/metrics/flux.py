@@ -106,7 +106,7 @@ class FluxMetric(SpectrumMetric):
         """The name of a Scene's flux_box stands for its faces, counted outward."""
         names, weights = {monitor.name for monitor in sim.monitors}, dict[str, float]()
         for name, weight in self.terms.items():
-            faces = {}
+            faces: dict[str, float] = {}
             for axis, mirror in zip("xyz", sim.symmetry, strict=True):
                 low, high = f"{name}.{axis}m", f"{name}.{axis}p"
                 if name not in names and high in names and (mirror or low in names):

@@ -38,7 +38,7 @@ def driving(
 ) -> Simulation:
     """The driven mode is the only source."""
     sim = with_plain_ports(layout.simulation)
-    ports = {channel.monitor: _monitor(channel) for channel in channels if not channel.flips}
+    ports = {channel.monitor: port_monitor(channel) for channel in channels if not channel.flips}
     replaced = {*ports, *(port.name for port in sim.ports or ())}
     kept = [monitor for monitor in sim.monitors if monitor.name not in replaced]
     return sim.model_copy(
@@ -57,7 +57,7 @@ def pulse_of(layout: Layout) -> GaussianPulse:
     return layout.pulse or GaussianPulse(freq0_hz=middle_hz, fwidth_hz=width_hz)
 
 
-def _monitor(channel: Channel) -> ProfileMonitor:
+def port_monitor(channel: Channel) -> ProfileMonitor:
     """Its faces lie a quarter cell above nodes, where all components snap alike."""
     section = channel.wave.section
     plane = section.plane

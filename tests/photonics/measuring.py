@@ -19,16 +19,16 @@ def _solves():
     return tempfile.TemporaryDirectory()
 
 
-def result_of(spec):
+def result_of(spec, layout=None):
     sim = load_simulation(canonical_document(load_simulation(spec)))
     assert [found.message for found in engine_issues(sim) if found.severity == "error"] == []
-    return Result(solved(sim, Path(_solves().name)))
+    return Result(solved(sim, Path(_solves().name), layout))
 
 
 def measured(spec, metric):
     metric, layout = load_metric(metric), lay_out(spec)
     metric.check_layout(layout)
-    results = {name: result_of(sim) for name, sim in metric.runs_of(layout).items()}
+    results = {name: result_of(sim, layout) for name, sim in metric.runs_of(layout).items()}
     return metric.finite(metric.reduce(results))
 
 

@@ -79,6 +79,20 @@ def test_a_study_s_probe_reads_what_the_monitor_does(field):
     assert read(probed, metric) == pytest.approx(read(etalon(), metric), rel=1e-4)
 
 
+def test_a_study_reads_a_scene_s_field_at_its_very_point(tmp_path):
+    scene = {
+        "dimensions": 1,
+        "band": "1 um",
+        "objects": [{"type": "box", "material": 3, "x": [0, "inf"]}],
+        "sources": [{"type": "plane_wave", "direction": "+x", "polarization": "Ez"}],
+        "monitors": [{"name": "E", "type": "field", "x": "-0.11 um"}],
+    }
+    study = checked_study(scene, {"kind": "field", "monitor": "E"}, atol=1e-3)
+    finding = run_study(study, tmp_path, 1e8)[1].finding
+    standing = abs(1 - 0.5 * np.exp(4j * np.pi * 0.11))
+    assert abs(finding.value - standing) < finding.uncertainty < 1e-3
+
+
 def test_parts_share_their_runs():
     background = T | {"normalize": "background"}
     metric = {"kind": "ratio", "of": [background, {"kind": "diffraction", "freqs_hz": [2e14]}]}

@@ -5,7 +5,7 @@ from benchmarks.devices import exact
 from benchmarks.studies.in_process import run_study
 from tests.photonics.measuring import measured, read, values
 from tests.physics.scenes import box, flux, phasor, plane_wave, pulse, slab, spec
-from yeeflow import YeeflowError
+from yeeflow import YeeflowError, load_simulation
 from yeeflow.convergence.request import checked_study
 from yeeflow.photonics.metrics.base import Measurement
 from yeeflow.photonics.metrics.loading import load_metric
@@ -73,15 +73,19 @@ def test_powers_and_phases_agree_with_rcwa(side):
 
 
 def test_a_fixed_angle_takes_one_run_per_frequency():
-    cell, metric = grating(angle=ANGLE, dl_um=0.025), ORDER | {"order": [-1, 0], "angle": "fixed"}
+    cell, metric = grating(angle=ANGLE), ORDER | {"order": [-2, 0], "angle": "fixed"}
     found = measured(cell, metric)
     wanted = [
-        exact.grating_orders(2.4, 1.3, 0.5, INDICES, C0_UM / f, ANGLE)["transmitted"][1][-1]
+        exact.grating_orders(2.4, 1.3, 0.5, INDICES, C0_UM / f, ANGLE)["transmitted"][1][-2]
         for f in found.freqs_hz
     ]
     assert found.freqs_hz == tuple(sorted(FREQS_HZ))
-    assert found.values == pytest.approx(wanted, abs=2e-3)  # as above
-    assert values(cell, metric | {"angle": "bloch"}) != pytest.approx(wanted, abs=2e-3)
+    assert found.values == pytest.approx(wanted, abs=8e-3)  # as above, on cells twice as wide
+    runs = load_metric(metric).runs(load_simulation(cell)).values()
+    sines = [
+        run.bloch_k_per_um[0] * C0_UM / (2 * np.pi * run.monitors[0].freqs_hz[0]) for run in runs
+    ]
+    assert sines == pytest.approx([np.sin(ANGLE)] * 3)
 
 
 @pytest.mark.parametrize("direction", ["+", "-"])

@@ -3,7 +3,18 @@ import pytest
 
 from benchmarks.devices import exact
 from tests.photonics.measuring import measured, read, values
-from tests.physics.scenes import box, dipole, flux, phasor, plane_wave, slab, spec, sphere, tfsf
+from tests.physics.scenes import (
+    box,
+    dipole,
+    flux,
+    guide_mode,
+    phasor,
+    plane_wave,
+    slab,
+    spec,
+    sphere,
+    tfsf,
+)
 from yeeflow import YeeflowError
 from yeeflow.schemas.constants import EPS0
 
@@ -145,6 +156,26 @@ def test_a_dipole_s_power_ends_as_light_or_heat():
     heat = {"kind": "absorption", "freqs_hz": FREQS_HZ}
     share = measured(scene, {"kind": "ratio", "of": [{"kind": "sum", "of": [FAR, heat]}, EMITTED]})
     assert (share.unit, share.values) == ("1", pytest.approx([1, 1], abs=3e-4))
+
+
+@pytest.mark.parametrize("mirrors", [{}, {"x": "magnetic", "y": "magnetic"}])
+def test_a_line_current_gives_a_slab_s_mode_its_exact_share(mirrors):
+    scene = {
+        "dimensions": 2,
+        "band": "200 THz",
+        "objects": [{"type": "box", "material": 2.5, "y": ["-0.15 um", "0.15 um"]}],
+        "ports": [{"name": "out", "center": "[1, 0] um", "outward": "+x", "modes": ["TM0"]}],
+        "sources": [{"type": "dipole", "polarization": "Ez"}],
+        "mirrors": mirrors,
+        "numerics": {"cells_per_wavelength": 30},
+    }
+    y_um = np.linspace(-3, 3, 6001)
+    n_eff, profile = guide_mode(2e14, y_um)
+    against_free = C0_UM / (2 * np.pi * 2e14 * n_eff * np.trapezoid(np.square(profile), y_um))
+    share, rate = (
+        values(scene, m) for m in ({"kind": "mode_share", "port": "out"}, {"kind": "emission"})
+    )
+    assert share * rate == pytest.approx(against_free, rel=0.01)  # (k·dl)²/8 is 0.5%
 
 
 POINT = [dipole([1.5, 0, 1.5], "Ey")]

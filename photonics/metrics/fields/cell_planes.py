@@ -48,15 +48,17 @@ class Plane:
             behind = forward * (node + 0.25 - incidence.node) < 0
             before = bool(faces_um) and forward * (axis.node_um(node) + 1e-9 - faces_um[0]) < 0
             reflected = side == "reflected" if side else behind or before
-            if not axis.interior[0] <= node < axis.interior[1]:
-                message = f"The monitor {monitor.name!r} lies in the absorbing layers."
-                raise unsupported(message, "Move it into the interior.", "metric.monitor")
             if side and faces_um and reflected != (behind or before):
                 message = f"The monitor {monitor.name!r} does not lie on the {side} side."
                 raise unsupported(message, "Leave out side, or monitor.", "metric.side")
+        outward = -forward if reflected else forward
+        # A coarse mesh may bring a named plane's samples onto a face, or into the layers.
+        low_um, high_um = axis.node_um(node) - axis.widths_um[node - 1] / 2, axis.node_um(node + 1)
+        node += 2 * outward * any(low_um + 1e-9 < face < high_um - 1e-9 for face in faces_um)
+        node = min(max(node, axis.interior[0]), axis.interior[1] - 1)
         faces_um = faces_um or [incidence.position_um]
         ends_um = faces_um[0], faces_um[0 if reflected else -1]
-        return cls(sim, incidence, node, -forward if reflected else forward, ends_um)
+        return cls(sim, incidence, node, outward, ends_um)
 
     @property
     def cells(self) -> regions.Cells:
