@@ -62,27 +62,34 @@ class FibreWave(Wave):
     def _k_per_um(self, freq_hz: float) -> float:
         return self.index * math.tau * self.grid_freq_hz(freq_hz) / C0 * UM
 
-    def _outgoing(self, freq_hz: float, plane_um: float, h_above_um: float) -> Fields:
-        """Scaled to 1 W in the window."""
-        fibre, site, section = self.fibre, self.site, self.section
-        across, k_per_um = section.plane.across, self._k_per_um(freq_hz)
-        lean = np.array([*(a == fibre.tilt_axis for a in across), 0])
-        out = np.array([0, 0, -site.side])
-        along = math.sin(fibre.angle_rad) * lean + math.cos(fibre.angle_rad) * out
-        pointing = np.array([*(a == self.major_axis for a in across), 0.0])
-        pointing -= along * (along @ pointing)
-        waist_um = (
-            np.array(centre_um(site.port))[[*across, site.port.axis]] - fibre.focus_um * along
-        )
+    @property
+    def _along(self) -> Floats:
+        """The way that the outgoing beam travels."""
+        lean = [a == self.fibre.tilt_axis for a in self.section.plane.across]
+        angle_rad = self.fibre.angle_rad
+        return np.append(np.multiply(lean, np.sin(angle_rad)), -self.site.side * np.cos(angle_rad))
 
+    def _plane_waves(self, k_per_um: float) -> tuple[Floats, Floats, Floats, Floats]:
+        """Their ku and kv, and as [ku, kv, component] their directions and E at the waist."""
+        along = self._along
+        pointing = np.array([*(a == self.major_axis for a in self.section.plane.across), 0.0])
+        pointing -= along * (along @ pointing)
         ku, kv = (self._wave_numbers(n, k_per_um * along[n], k_per_um) for n in range(2))
         sines = np.stack(np.meshgrid(ku, kv, indexing="ij"), -1) / k_per_um
         cosines = np.sqrt(np.maximum(1 - (sines**2).sum(-1), GRAZING**2))
-        directions = np.dstack([sines, -site.side * cosines])
+        directions = np.dstack([sines, -self.site.side * cosines])
         forward = directions @ along
-        weights = np.exp(-((k_per_um * fibre.waist_um) ** 2) * (1 - forward**2) / 4)
+        weights = np.exp(-((k_per_um * self.fibre.waist_um) ** 2) * (1 - forward**2) / 4)
         weights *= np.maximum(forward, 0) / cosines * (cosines > GRAZING)
         e = pointing - directions * (directions @ pointing)[..., None]
+        return ku, kv, directions, e * weights[..., None]
+
+    def _outgoing(self, freq_hz: float, plane_um: float, h_above_um: float) -> Fields:
+        """Scaled to 1 W in the window."""
+        site, section, k_per_um = self.site, self.section, self._k_per_um(freq_hz)
+        waist_um = np.array(centre_um(site.port), float)[[*section.plane.across, site.port.axis]]
+        waist_um -= self.fibre.focus_um * self._along
+        ku, kv, directions, e = self._plane_waves(k_per_um)
         h = self.index * np.cross(directions, e)
         cell_um = site.axis.widths_um[site.plane.node]
         kw = 2 / cell_um * np.arcsin(k_per_um * directions[..., 2] * cell_um / 2)
@@ -94,16 +101,12 @@ class FibreWave(Wave):
                     section.lines, OFFSETS[component], waist_um[:2], (ku, kv), strict=True
                 )
             )
-            return np.ravel(
-                u @ (spectrum * weights * np.exp(1j * kw * (place_um - waist_um[2]))) @ v.T
-            )
+            return np.ravel(u @ (spectrum * np.exp(1j * kw * (place_um - waist_um[2]))) @ v.T)
 
         electric = np.concatenate([summed(e[..., n], n, plane_um) for n in range(2)])
         magnetic = np.concatenate(
             [summed((-1) ** n * h[..., 1 - n], n, plane_um + h_above_um) for n in range(2)]
         )
-        if not h_above_um:
-            return Fields(electric, magnetic)
         scale = abs((self.areas_um2 @ (electric * magnetic.conj())).real) ** -0.5
         return Fields(scale * electric, scale * magnetic)
 
