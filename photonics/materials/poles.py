@@ -27,7 +27,8 @@ WORTHWHILE = 0.75  # more poles must cut the misfit to this share
 LOSSLESS_TRIES = ((2.0, math.inf, 1), (2.0, 4.0, MAX_POLES), (1.05, 1.05, MAX_POLES))
 STARTS = 3
 MAX_WIDTH = 100.0
-DAMPED_WIDTH = 0.02
+DAMPED_WIDTH = 0.03
+DAMPED_REACH = 1.25  # a pulse has little power above this
 
 
 class Pole(NamedTuple):
@@ -156,7 +157,7 @@ class _Problem:
             return 0.0, numbers[0]
         centre, width = numbers
         resolved = self.spacing - max(centre - 1, self.bottom - centre, 0)
-        damped = self.least_width * (2 - centre) if centre > 1 else 0.0
+        damped = self.least_width * (DAMPED_REACH - centre) if centre > 1 else 0.0
         return centre, max(width, resolved, damped)
 
     def _nyquist_cost(self, centre: float) -> float:

@@ -3,8 +3,10 @@ import pytest
 
 from tests.physics.scenes import dipole, flux, line, plane_wave, probe, pulse, run, slab
 from yeeflow.agent_tools import find_material, fit_material
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.materials import index_at, library, medium_for, table_of
 from yeeflow.photonics.materials.defaults import DEFAULTS
+from yeeflow.photonics.scene.editing import template_document
 from yeeflow.schemas.constants import C0
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Medium
@@ -128,10 +130,10 @@ def test_a_gold_film_transmits_as_its_data_say():
 
 
 def test_a_fit_of_an_absorber_does_not_ring_just_above_the_band():
-    top_hz = HZ_UM / 0.4
-    poles = medium_for("Si", (top_hz / 2, top_hz)).medium.poles
-    reached = [pole for pole in poles if pole.resonance_frequency_hz < 1.5 * top_hz]
-    assert max(pole.resonance_frequency_hz / pole.linewidth_hz for pole in reached) < 200
+    film = {"type": "box", "material": "Si", "x": [0, "200 nm"]}
+    changes = {"band": {"from": "0.4 um", "to": "0.8 um"}, "objects": [film]}
+    recording = run(lay_out(template_document("thin_film") | changes).simulation)
+    assert recording.run["stop_reason"] != "step_cap"
 
 
 def test_lithium_niobate_is_a_tensor_and_says_so():

@@ -63,4 +63,6 @@ def _index() -> list[tuple[Entry, set[str], set[str]]]:
 def _words(text: str) -> set[str]:
     """Split at capitals and marks, without case or a plural's s."""
     words = {word.lower() for word in _WORD.findall(text)} - _FILLER
-    return {word.removesuffix("s") if len(word) > 3 else word for word in words}
+    return {
+        re.sub("ies$", "y", word).removesuffix("s") if len(word) > 3 else word for word in words
+    }

@@ -42,7 +42,7 @@ def get_schema(
     """Give the JSON Schema of a Simulation spec, or of one definition in it, with units and rules.
 
     "Scene" gives the format that states a device with units, named materials and ports, and no
-    mesh: prefer it. Each whole is about 20 kB, so ask for a part when you know which you need.
+    mesh: prefer it. Each whole is over 25 kB, so ask for a part when you know which you need.
     """
     text = schema_text()
     root, _, part = (definition or "").partition(".")
