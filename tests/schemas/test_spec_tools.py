@@ -9,7 +9,7 @@ from yeeflow.schemas.issues import YeeflowError
 
 def test_the_schema_has_every_definition():
     answer = get_schema().model_dump()
-    assert len(set(answer["definitions"]) - {"PortPlane", ""}) == 29  # and our two
+    assert len(set(answer["definitions"]) - {"PortPlane", "ResonanceStop"}) == 29  # and our two
     assert get_schema("Box").model_dump()["schema"] == answer["schema"]["$defs"]["Box"]
     assert answer["schema"]["$defs"]["Box"]["required"] == ["type", "center_um", "size_um"]
     with pytest.raises(YeeflowError, match="unknown-definition"):
