@@ -98,6 +98,8 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
     panels = figure.subplots(len(ratios), sharex=True, height_ratios=ratios, squeeze=False)[:, 0]
     shown = [curve.name for curve in first.curves[: len(_DASHES) if others else MAX_CURVES]]
     handles, names, remarks = [], [], [chart.remark for chart in charts.values()]
+    if len(set(remarks)) > 1:
+        remarks = [f"{name}: {chart.remark}" for name, chart in charts.items() if chart.remark]
     for number, (name, chart) in enumerate(charts.items()):
         for curve in (each for each in chart.curves if each.name in shown):
             place = shown.index(curve.name)
@@ -105,7 +107,7 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
             handles.append(draw_curve(panels[0], chart, curve, colour, dashes))
             own = [name] * bool(others) + [curve.name] * (not others or len(shown) > 1)
             names.append(": ".join(label(each, 28) for each in own))
-            if number:
+            if number or (others and curve.band is not None):
                 ratio, remark = _ratio(curve, first.curves[place])
                 draw_curve(panels[1], replace(chart, decibels=False), ratio, colour, dashes)
                 remarks.append(remark)
@@ -117,7 +119,10 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
     panels[0].set_ylabel(label(first.y_label, 60))
     figure.legend(handles, names, loc="outside lower center", ncols=3)
     figure.suptitle(label(", ".join(charts), 80))
-    words = [f"{first.y_label} against {first.x_label}: {label(', '.join(shown), 300)}."]
+    listed = f": {label(', '.join(shown), 300)}" * (
+        shown[0] not in first.quantity or len(shown) > 1
+    )
+    words = [f"{label(first.y_label, 300)} against {first.x_label}{listed}."]
     words += [f"Below, ratios to {title}."] * bool(others)
     if len(shown) < len(first.curves):
         words.append(f"{len(first.curves) - len(shown)} more curves are left out.")

@@ -13,7 +13,7 @@ from yeeflow.schemas.wire import Simulation
 OUTLINE_SAMPLES = 600
 OUTLINE_BUDGET = 2e9  # samples times structures
 MAX_OUTLINES = 100
-MAX_ASPECT = 8  # a longer cut is stretched, or it would be a sliver
+ASPECTS = (1 / 8, 3)  # a flatter or taller cut is stretched, or it would be a sliver
 Span = tuple[float, float]
 
 
@@ -39,7 +39,7 @@ class Cut:
 
     def remarks(self, sim: Simulation | None) -> str:
         words = ["Thin lines are the shapes as they were drawn."] * bool(sim and sim.structures)
-        words += ["It is not to scale."] * (self.aspect in (MAX_ASPECT, 1 / MAX_ASPECT))
+        words += ["A long cut is not to scale."] * (self.aspect in ASPECTS)
         mirrored = any(low < 0 for low, _ in self.spans_um)
         return " ".join(words + ["What lies behind a mirror is its image."] * mirrored)
 
@@ -55,7 +55,7 @@ class Cut:
         if not self.shown[1:]:
             return 0.45
         width, height = (np.ptp(self.spans_um[a]) for a in self.shown)
-        return float(np.clip(height / width, 1 / MAX_ASPECT, MAX_ASPECT))
+        return float(np.clip(height / width, *ASPECTS))
 
     def size_in(self, widest: float, tallest: float) -> tuple[float, float]:
         width = min(widest, tallest / self.aspect)

@@ -27,7 +27,7 @@ from yeeflow.schemas.wire import Simulation
 
 MAX_CUT_CELLS = 10_000_000
 DEFAULT_WAVELENGTH_UM = 1.55
-CANDIDATE_PLANES = 8
+CANDIDATE_PLANES = 5  # from the marks, and as many from the structures
 _DIELECTRICS = ListedColormap(colormaps["Blues"](np.linspace(0.02, 0.8, 256)))
 _METAL, _PEC = "#c9a227", "#404040"
 Sampled = tuple[list[Floats], Complexes]
@@ -60,10 +60,10 @@ def draw_scene(
         cut.outline(axes, sim, "black")
         legend |= draw_marks(axes, cut, grid, marks)
         cut.frame(axes)
-        axes.locator_params(nbins=6 if cuts[1:] else "auto")
-        axes.set_title(
-            ", ".join(filter(None, [cut.place(grid.shape), f"as E{AXES[component]} sees it"]))
-        )
+        if cuts[1:]:
+            axes.locator_params(axis="x", nbins=2 if cut.aspect > 1.5 else 6)
+        heading = filter(None, [cut.place(grid.shape), f"as E{AXES[component]} sees it"])
+        axes.set_title((",\n" if cut.aspect > 1.5 else ", ").join(heading))
     if cuts[0].shown[1:]:
         figure.colorbar(
             ScalarMappable(scale, _DIELECTRICS),
@@ -77,7 +77,12 @@ def draw_scene(
     figure.suptitle(title)
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=5)
     places = "; ".join(filter(None, (cut.place(grid.shape) for cut in cuts)))
-    words = [f"{title}{f', cut at {places}' * bool(places)}.", cuts[0].remarks(sim)]
+    words = [
+        f"{title}{f', cut at {places}' * bool(places)}.",
+        max((cut.remarks(sim) for cut in cuts), key=len),
+    ]
+    faces = [f"{each.name} {each.boundary}" for each in grid.axes if each.n > 1]
+    words += [f"Boundaries: {', '.join(faces)}."] * bool(faces)
     words += ["Faint marks lie off the cut."] * bool(places)
     return Drawing(figure, " ".join(filter(None, words)))
 
@@ -95,6 +100,9 @@ def _cuts(
     position_um: float | None,
     window_um: Mapping[Any, Span],
 ) -> list[Cut]:
+    if narrow := [name for name, (low, high) in window_um.items() if not low < high]:
+        message = f"window_um.{narrow[0]} is {list(window_um[narrow[0]])}."
+        raise YeeflowError("invalid-argument", message, "Give [low, high].", path="window_um")
     spans = tuple(_span(layout, grid, a, window_um.get(AXES[a])) for a in range(3))
     varying = tuple(a for a in range(3) if grid.axes[a].n > 1) or (0,)
     if axis is None and position_um is not None:
@@ -148,10 +156,14 @@ def _moved(cut: Cut, normal: int, position_um: float) -> Cut:
 def _busiest(sim: Simulation, cut: Cut, normal: int, span: Span, marks: list[Mark]) -> Cut:
     """Of the planes through the middles of structures and marks, the one with most interfaces."""
     shapes = [shape_of(structure.geometry) for structure in sim.structures[-20:]]
-    extents = [*((s.lo[normal], s.hi[normal]) for s in shapes), *(m.box_um[normal] for m in marks)]
+    extents = [
+        *(m.box_um[normal] for m in marks[::-1] if np.ptp(m.box_um[normal]) < 1e9),
+        *((s.lo[normal], s.hi[normal]) for s in shapes),
+    ]
     middles = [round(float(low + high) / 2, 9) for low, high in extents]
     inside = [place for place in middles if span[0] <= place <= span[1]]
-    places = sorted(dict.fromkeys(inside), key=inside.count, reverse=True)[:CANDIDATE_PLANES]
+    places = list(dict.fromkeys(inside))
+    places = list(dict.fromkeys(places[:CANDIDATE_PLANES] + places[-CANDIDATE_PLANES:]))
     places.insert(0 if sim.symmetry[normal] else len(places), sum(span) / 2)
 
     def interfaces(option: Cut) -> int:

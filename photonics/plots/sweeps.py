@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from yeeflow.photonics.plots.canvas import BLUE, RED, Drawing, label, new_figure, with_unit
+from yeeflow.photonics.plots.canvas import BLUE, COLOURS, RED, Drawing, label, new_figure, with_unit
 from yeeflow.photonics.plots.curves import (
     WAVELENGTH,
     Chart,
@@ -119,7 +119,7 @@ def _draw_spectra(sweep: Sweep, metric: str, rows: list[Row], name: str) -> tupl
         isinstance(column[0], str),
         all(r.readings[metric].is_spectrum for r in shown),
     )
-    numbers = range(len(column)) if as_text else column
+    numbers: Any = range(len(column)) if as_text else column
     colours = ScalarMappable(Normalize(min(numbers), max(numbers)), colormaps["viridis"])
     chart, lines = Chart([], WAVELENGTH if spectral else "index", metric, sweep.unit_of(metric)), []
     for row, number in zip(shown, numbers, strict=True):
@@ -130,7 +130,14 @@ def _draw_spectra(sweep: Sweep, metric: str, rows: list[Row], name: str) -> tupl
             else np.arange(len(reading.values), dtype=float)
         )
         curve = Curve("", x, np.array(reading.values))
-        lines.append(draw_curve(axes, chart, curve, colours.to_rgba(np.array(number))))
+        lines.append(
+            draw_curve(
+                axes,
+                chart,
+                curve,
+                COLOURS[number % len(COLOURS)] if as_text else colours.to_rgba(number),
+            )
+        )
     if as_text:
         figure.legend(lines, column, loc="outside right upper", title=label(name, 20))
     else:

@@ -16,6 +16,9 @@ TUNING_POINTS = 150  # more do not move the length scales, and the cost is cubic
 FOLDS = 10
 START_SCALES = (0.15, 0.6, 2.4)
 FLOAT32_NOISE = 1e-6  # of the values' size
+# σ, as a share of the values' spread, of the ripple that shapes cause as they cross cells. A few
+# points cannot reveal it, nor can many whose step is a whole number of cells.
+MESH_RIPPLE = 0.005
 TWO_SIGMA = float(stats.norm.cdf(2))
 
 
@@ -24,6 +27,7 @@ class Emulator:
     process: GaussianProcessRegressor
     widening: float  # of the process's own σ
     floor: float
+    ripple: float
 
     @classmethod
     def fit(cls, x: Floats, y: Floats, kernel: Any = None) -> Self:
@@ -34,12 +38,20 @@ class Emulator:
             tuned = [_regressor(start).fit(x[few], y[few]) for start in starts]
         likeliest = max(tuned, key=lambda process: process.log_marginal_likelihood_value_)
         process = _regressor(likeliest.kernel_, optimizer=None).fit(x, y)
-        return cls(process, _widening(process, x.shape[1]), FLOAT32_NOISE * float(np.abs(y).max()))
+        floor = FLOAT32_NOISE * float(np.abs(y).max()) + np.finfo(float).tiny
+        return cls(
+            process, _widening(process, x.shape[1]), float(floor), MESH_RIPPLE * float(np.ptp(y))
+        )
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """The mean and σ of a fresh solve, which includes the scatter that the mesh causes."""
+        mean, sigma = self.trend(x)
+        return mean, np.hypot(sigma, self.ripple)
+
+    def trend(self, x: Floats) -> tuple[Floats, Floats]:
+        """Like `predict`, less the allowance for ripple, which no further solve would reduce."""
         mean, sigma = self.process.predict(x, return_std=True)
-        return mean, np.hypot(self.widening * sigma, self.floor) + np.finfo(float).tiny
+        return mean, np.hypot(self.widening * sigma, self.floor)
 
     def held_out_coverage(self, x: Floats, y: Floats) -> float:
         """The share of points within 2σ of a fit, tuning included, that did not see them."""

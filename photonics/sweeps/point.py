@@ -10,7 +10,7 @@ from yeeflow.photonics.metrics.loading import layout_for
 from yeeflow.photonics.readiness import check_ready
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.photonics.sweeps.folder import RUNS_FOLDER
-from yeeflow.photonics.sweeps.record import Reading, Row
+from yeeflow.photonics.sweeps.record import STAIRCASED, Reading, Row
 from yeeflow.photonics.sweeps.request import Request
 from yeeflow.results.findings import result_issues
 from yeeflow.results.result import Result
@@ -21,7 +21,6 @@ from yeeflow.schemas.issues import YeeflowError
 Solver = Callable[[Path, str, Estimate], bool]  # folder, sim.json and cost -> it was reused
 TRIAL_POINTS = 5
 CUT_SHORT = "A run ended before its fields rang down."
-STAIRCASED = "subpixel is off, so shapes move in steps of a cell."
 
 
 def check_some_points(request: Request, folder: Path, device: str) -> None:

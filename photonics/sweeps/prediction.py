@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from yeeflow.photonics.sweeps.design import GOAL_FIX, MAX_POINTS, Goal, Point, Value
 from yeeflow.photonics.sweeps.predicted import Predicted, Prediction
-from yeeflow.photonics.sweeps.record import Sweep
+from yeeflow.photonics.sweeps.record import STAIRCASED, Sweep
 from yeeflow.photonics.sweeps.samples import Samples
 from yeeflow.schemas.issues import YeeflowError
 
@@ -89,4 +89,6 @@ def _findings(
         found.append(f"{missing} failed points are left out.")
     if warned := sum(row.warning is not None for row in samples.rows):
         found.append(f"{warned} points carry a warning in the table.")
+    if any(STAIRCASED in (row.warning or "") for row in samples.rows):
+        found.append(f"The band may not hold: {STAIRCASED}")
     return found

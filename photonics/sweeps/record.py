@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 COLUMNS = ("point", "freq_hz", "index", "error", "warning", "folder")
+STAIRCASED = "subpixel is off, so shapes move in steps of a cell."
 
 
 class _Record(BaseModel):

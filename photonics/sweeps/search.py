@@ -20,7 +20,7 @@ def predicted_best(samples: Samples, emulator: Emulator, goal: Goal) -> Point:
     """Of the places that meet a target, the one where the emulator is surest."""
 
     def cost(places: Floats) -> Floats:
-        mean, sigma = emulator.predict(places)
+        mean, sigma = emulator.trend(places)
         return loss(mean, goal) + (0 if isinstance(goal, str) else 0.1 * sigma)
 
     return samples.point_at(_lowest(cost, samples))
@@ -33,7 +33,7 @@ def next_point(samples: Samples, emulator: Emulator, goal: Goal | None) -> Point
     dead_ends = np.array([samples.place_of(at) for at in failed])
 
     def cost(places: Floats) -> Floats:
-        mean, sigma = emulator.predict(places)
+        mean, sigma = emulator.trend(places)
         gain = sigma if goal is None else _improvement(mean, sigma, goal, samples.y)
         if failed:  # keep away from where points fail
             gain = gain * (_distance(places, dead_ends) > _distance(places, samples.cube))

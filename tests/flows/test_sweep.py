@@ -79,6 +79,14 @@ def test_predictions_and_pictures_of_a_sweep(first, tmp_path):
         assert words in plot.description
 
 
+def test_the_band_holds_nine_in_ten_fresh_solves(first, tmp_path):
+    places = np.random.default_rng(0).uniform(0.2, 0.4, 10)
+    fresh = yf.sweep(SPEC, {THICKNESS: places}, AT_200_THZ, output_dir=tmp_path)
+    answer = predict_sweep(first.output_dir, [row.at for row in fresh.rows])
+    values, bands = np.transpose([(each.value, each.two_sigma) for each in answer.predictions])
+    assert (abs(values - fresh.data["value"]) <= bands).sum() >= 9
+
+
 def test_builders_and_functions_and_text_that_stays_text(tmp_path):
     def build(name, permittivity):
         layer = box([0, 0, 1.3], [9, 9, 0.3], permittivity=permittivity)

@@ -149,7 +149,7 @@ def _of_metric(result: Result, view: View, compared: bool) -> Chart | Drawer:
     if has_evidence and (evidence := _bound_evidence(result)):
         return _of_evidence(evidence, view, compared)
     got = metric.finite(metric.reduce(results_for(metric, result, "cpu", DEFAULT_WAIT_S)))
-    words = f"{metric.remark(got)} {words}".strip()
+    words = f"{metric.remark(got)} {words}".strip()[:1000]
     return view.of_powers(
         curves.metric_chart(metric.label, got.unit, words, got.values, got.freqs_hz)
     )

@@ -18,7 +18,9 @@ MAX_COMPARED = 7
 AxisName = Literal["x", "y", "z"]
 CutAxis = Annotated[AxisName | None, Field(description="Cut across this axis.")]
 CutPosition = Annotated[float | None, Field(description="Of the cut.")]
-Wavelength = Annotated[float | None, Field(gt=0, description="Default: the middle of the band.")]
+Wavelength = Annotated[
+    float | None, Field(ge=1e-4, le=1e9, description="Default: the middle of the band.")
+]
 OutputPath = Annotated[
     str | Path | None,
     Field(description="A .png, .svg or .pdf; a .gif animates a field. Default: in ./runs/plots."),
