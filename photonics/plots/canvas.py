@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from PIL import Image
 
 MAKER = "yeeflow plot"
@@ -23,7 +24,7 @@ BLUE, RED, GREEN, PURPLE, ORANGE = COLOURS[:5]
 
 _STYLE = {
     "text.parse_math": False,  # a user's name may hold dollar signs
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.formatter.limits": (-3, 5),
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
