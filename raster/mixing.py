@@ -42,10 +42,11 @@ class Blend:
         """What E along the interfaces sees, since all the media share it."""
         return np.array([self.mean(quantity) for quantity in self.values])
 
-    def kottke(self, across: Floats) -> tuple[Floats, Branches]:
+    def kottke(self, across: Floats, lumped: Bools) -> tuple[Floats, Branches]:
         """1/eps = across·<1/eps> + (1 - across)/<eps>, `across` being n² along the component.
 
         Where eps depends on frequency, that takes branches, and the values are a stand-in.
+        `lumped` voxels have no poles, and take their conduction to first order in one medium.
         """
         mean = self.arithmetic()
         values = mean.copy()
@@ -53,7 +54,11 @@ class Blend:
         values[0] = 1 / (inverse + (1 - across) / np.maximum(mean[0], 1))
         # A tone that tells no difference, or a perfect conductor, can leave one medium only.
         spread = np.abs(self.values - mean[:, self.voxel]) > NEGLIGIBLE * self.values
-        in_series = mean[1:].any(axis=0) & (across > NEGLIGIBLE) & self.any(spread)
+        in_series = mean[1:].any(axis=0) & (across > NEGLIGIBLE) & self.any(spread) & ~lumped
+        if lumped.any():
+            loss_across = across * self.mean(self.values[1] / self.values[0] ** 2)
+            loss = loss_across + (1 - across) * mean[1] / np.maximum(mean[0], 1) ** 2
+            values[1, lumped] = loss[lumped] * values[0, lumped] ** 2
         values[1:, in_series] = 0
         part = np.flatnonzero(in_series[self.voxel])
         along = np.flatnonzero(in_series & (across < 1 - NEGLIGIBLE))

@@ -48,8 +48,10 @@ class Samples:
         if method == "contour_diag" or self.materials.has_pec or not smooth.all():
             own = self.staircased()
             smooth &= np.isfinite(own[0])
-        values, branches = blend.kottke(across * smooth * (method != "volume"))
         tilted = smooth & contents.oblique
+        # A conductor in series has no inverse permittivity at DC, so it could hold no couplings.
+        lumped = tilted & method.endswith("_full") & ~blend.any(blend.values[2:] > 0)
+        values, branches = blend.kottke(across * smooth * (method != "volume"), lumped)
         if method == "contour_diag":
             plain = tilted & ~blend.any(blend.values[1:] > 0)
             values[0] = np.where(plain, self._contour_path(own[0], across, values[0]), values[0])

@@ -26,7 +26,9 @@ class Tilted(NamedTuple):
         across = smoothed.normal[component, component, every]
         table = materials.mixtures(blend.values)
         # Conduction leaves a sample in series no inverse permittivity at DC to hold couplings.
-        chosen = smoothed.tilted & (across > NEGLIGIBLE) & ~blend.any(blend.values[1] > 0)
+        dispersive = blend.any(blend.values[2:] > 0)
+        conducts_in_series = dispersive & blend.any(blend.values[1] > 0)
+        chosen = smoothed.tilted & (across > NEGLIGIBLE) & ~conducts_in_series
         used = chosen[blend.voxel]
 
         def inverses(eps: Floats) -> tuple[Floats, Floats]:
@@ -48,5 +50,5 @@ class Tilted(NamedTuple):
             contrast * smoothed.normal[component, :, every][chosen].T,
             diagonal(0),
             np.maximum(1 - diagonal(1 / (np.pi * dt_s)), 0),
-            blend.any(blend.values[2:] > 0)[chosen],
+            dispersive[chosen],
         )

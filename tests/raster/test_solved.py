@@ -69,6 +69,7 @@ def test_the_default_method_removes_the_staircases_scatter():
         1000.0,
         {"permittivity": 1.7, "lorentz": {"resonance_frequency_hz": 5e14, "delta_eps": 30.0}},
         {"permittivity": 12.0, "conductivity_s_per_m": 100.0},
+        {"permittivity": 12.0, "conductivity_s_per_m": 5e4},
     ],
 )
 def test_a_closed_box_is_stable_at_high_contrast(medium):
@@ -78,6 +79,15 @@ def test_a_closed_box_is_stable_at_high_contrast(medium):
     field = np.abs(trace(scene, source, probe, 40_000, **options))
     assert len(field) == 40_000
     assert field[30_000:].max() < 3 * field[:10_000].max()  # modes beat, but nothing grows
+
+
+def test_a_trace_of_conduction_leaves_the_full_tensor_as_it_is():
+    def solved(**loss):
+        scene = [sphere((0.26, 0.3, 0.23), 0.17, {"permittivity": 12.0, **loss})]
+        source, probe = [((0.1, 0.125, 0.1), 1.0)], (0.3, 0.425, 0.35)
+        return trace(scene, source, probe, size=(0.5, 0.6, 0.45), method="tensor_full", faces="pec")
+
+    assert_same_trace(solved(conductivity_s_per_m=1e-4), solved())
 
 
 def test_a_shifted_periodic_cell_gives_the_same_fields():
