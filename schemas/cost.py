@@ -11,7 +11,7 @@ from yeeflow.schemas.rows import pml_vectors, row_order, step_work
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.workload import Workload
 
-IDLE_BYTES = 160e6  # Python, NumPy, Taichi and a compiled kernel
+IDLE_BYTES = 175e6  # Python, NumPy, Taichi and a compiled kernel
 SPREAD = 1.7  # the range reaches this factor either side of the best guess
 
 # Seconds on one core.
@@ -37,7 +37,7 @@ def memory_bytes(sim: Simulation, grid: Grid) -> int:
     psi_words = (2 if work.components < 6 else 4) * lanes * pml_vectors(grid, order, lanes)
     state_words = work.parts * (rows * (work.components * pitch + psi_words) + 2 * work.poles)
     gain_words = min(work.shaped_cells, grid.num_cells) * work.components / 2
-    table_bytes = 4 * gain_words + 100 * rows + 40 * work.taps
+    table_bytes = 4 * gain_words + 100 * rows + 60 * work.taps
     monitor_bytes = 16 * work.phasors + 8 * work.stored_phasors + 4 * work.buffered + work.raw_bytes
     return round(
         IDLE_BYTES + 4 * state_words + table_bytes + monitor_bytes + 2000 * len(sim.sources)

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +100,7 @@ def _is_hardware(name: str) -> bool:
     return not any(word in name.lower() for word in _SOFTWARE_VULKAN)
 
 
+@cache
 def _names(backend: str) -> list[str]:
     if backend == "cpu":
         info = Path("/proc/cpuinfo")

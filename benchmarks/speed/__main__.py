@@ -104,6 +104,10 @@ def compare(name, spec, folder, args):
             row[rival_name] = (
                 f"{seconds:.1f} s, **{seconds / ours_s:.1f}×**, {apart:.1%} apart{verdict}"
             )
+            if "step_s" in answer:
+                row[rival_name] += (
+                    f" (set-up {answer['setup_s']:.1f}, steps {answer['step_s']:.1f})"
+                )
             ratios[rival_name] = seconds, seconds / ours_s, apart
     return row, ratios
 
@@ -140,9 +144,8 @@ def main():
     for name in ("Meep", "openEMS"):
         if ratios := [row[name][1] for row in found if name in row and row[name][0] > LONG_JOB_S]:
             mean = np.exp(np.mean(np.log(ratios)))
-            print(
-                f"\nJobs that take {name} over {LONG_JOB_S} s: geometric mean {mean:.1f}×, least {min(ratios):.1f}×"
-            )
+            print(f"\nJobs that take {name} over {LONG_JOB_S} s:", end=" ")
+            print(f"geometric mean {mean:.1f}×, least {min(ratios):.1f}×")
     sys.exit(any(apart > AGREEMENT for row in found for _, _, apart in row.values()))
 
 

@@ -64,6 +64,17 @@ def lorentz_strip(draw):
     return strip(draw, (190, 85, 70), steps=2600, freqs=20, core=(7.74, SILICON_POLE))
 
 
+def cube(draw):
+    """Eight million cells, for the rate of plain stepping and the time of set-up."""
+    size, middle = draw.size(0.05, 200, 200, 200)
+    structures = [s.box(middle, [999, 0.5, 0.25], 4.0), s.sphere(middle + 1.3, 1.0, OXIDE)]
+    source, up = (
+        s.dipole(middle + np.array([0, 0.025, 0]), "Ey"),
+        s.flux("up", middle[2] + 0.5, "z", band(1)),
+    )
+    return draw.spec(size, 0.05, "pml pml pml", 700, [source], [up], structures)
+
+
 def mirrors(draw):
     size, _ = draw.size(0.025, 300, 70, 60)
     guide, source = s.box([0, 0, 0], [999, 0.5, 0.225], SILICON), s.dipole([0.5, 0.0125, 0], "Ey")
@@ -232,7 +243,17 @@ def small_2d(draw):
 TABLE = {
     scene.__name__: scene
     for scene in (
-        *(strip, long_strip, flux_200, lorentz_strip, mirrors, graded, volume_dft, tfsf_sphere),
+        *(
+            strip,
+            cube,
+            long_strip,
+            flux_200,
+            lorentz_strip,
+            mirrors,
+            graded,
+            volume_dft,
+            tfsf_sphere,
+        ),
         *(metasurface, bloch, dipole_sheet, mode_2d, polygons, stack_1d, small_1d, small_2d),
     )
 }

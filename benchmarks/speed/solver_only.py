@@ -83,45 +83,31 @@ def crossing(cells, steps, dl=0.02):
 
 def targets(device, _):
     two, one = solved(cube(200, 1500), device), solved(cube(200, 400), device, YEEFLOW_THREADS="1")
-    print(
-        f"200³ with PML: {two['mcells_per_s']:.0f} Mcells/s; {two['mcells_per_s'] / one['mcells_per_s']:.2f} times one thread"
-    )
+    rate = two["mcells_per_s"]
+    print(f"200³ with PML: {rate:.0f} Mcells/s, {rate / one['mcells_per_s']:.2f} times one thread")
     planes = [
         s.phasor(f"p{x}", [x, 2.5, 2.5], *FIELDS, size_um=[0, 5, 5], freqs_hz=band(100))
         for x in (1.00625, 4.00625)
     ]
-    watched = solved(cube(200, 1500, planes), device)
-    print(
-        f"Two planes, 100 frequencies, six components: {watched['wall_seconds'] / two['wall_seconds'] - 1:+.1%}"
-    )
+    added = solved(cube(200, 1500, planes), device)["wall_seconds"] / two["wall_seconds"] - 1
+    print(f"Two planes, 100 frequencies, six components: {added:+.1%}")
     runs = {cells: solved(cube(cells, 96), device) for cells in (200, 216, 400, 465)}
-    stepping_s = 3000 * 216**3 / two["mcells_per_s"] / 1e6
-    print(
-        f"Set-up of 216³: {runs[216]['setup_seconds']:.2f} s, {runs[216]['setup_seconds'] / stepping_s:.1%} of 3,000 steps"
-    )
+    setup_s, stepping_s = runs[216]["setup_seconds"], 3000 * 216**3 / rate / 1e6
+    print(f"Set-up of 216³: {setup_s:.2f} s, {setup_s / stepping_s:.1%} of 3,000 steps")
     growth = (runs[400]["peak_bytes"] - runs[200]["peak_bytes"]) / (400**3 - 200**3)
     print(f"Memory from 200³ to 400³: {growth:.1f} bytes a cell")
-    print(
-        "Mcells/s by size:",
-        {f"{cells}³": round(run["mcells_per_s"]) for cells, run in runs.items()},
-    )
+    print("Mcells/s by size:", {f"{n}³": round(run["mcells_per_s"]) for n, run in runs.items()})
 
 
 def estimates(device, names):
-    print(
-        "| Scene | Set-up, s | Steps, s | Estimate, s | Mcells/s | Peak, MB | Estimate, MB |\n"
-        + "|---" * 7
-        + "|"
-    )
+    print("| Scene | Steps, s | Estimate, s | Peak, MB | Estimate, MB |\n" + "|---" * 5 + "|")
     for name in names or TABLE:
-        spec = TABLE[name](Draw(1, float(os.environ.get("STEPS", 1))))
+        spec = TABLE[name](Draw(1, 0.4))
         sim, run = load_simulation(spec), solved(spec, device)
         low, high = cost.solve_seconds(sim, Grid.of(sim), device)
-        print(
-            f"| `{name}` | {run['setup_seconds']:.2f} | {run['wall_seconds']:.2f} | {low:.2f} to {high:.2f} "
-            f"| {run['mcells_per_s']:.0f} | {run['peak_bytes'] / 1e6:.0f} | {cost.memory_bytes(sim, Grid.of(sim)) / 1e6:.0f} |",
-            flush=True,
-        )
+        seconds = f"{run['wall_seconds']:.3f} | {low:.3f} to {high:.3f}"
+        peak, estimate = run["peak_bytes"], cost.memory_bytes(sim, Grid.of(sim))
+        print(f"| `{name}` | {seconds} | {peak / 1e6:.0f} | {estimate / 1e6:.0f} |", flush=True)
 
 
 def gpu(device, _):
@@ -130,10 +116,7 @@ def gpu(device, _):
         ("Crossing, 600 × 600 × 130", crossing((600, 600, 130), 6000)),
     ]:
         run = solved(spec, device)
-        print(
-            f"{name}: {run['mcells_per_s'] / 1e3:.1f} Gcells/s, set-up {run['setup_seconds']:.1f} s",
-            flush=True,
-        )
+        print(f"{name}: {run['mcells_per_s'] / 1e3:.1f} Gcells/s", flush=True)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ class IncidentBox:
         return np.asarray(rows[nodes[last_uniform], 0, 0])
 
     def _next_lines(self, steps: int) -> Floats:
-        """E before each step and eta0·H in its middle, per amplitude, at the box's nodes and one more."""
+        """E before each step and eta0·H in its middle, per unit amplitude, along the box."""
         stepper, first, read = self._stepper, self._step, []
         while self._step < first + steps:
             count = min(first + steps - self._step, stepper.most_steps)
