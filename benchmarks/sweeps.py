@@ -19,7 +19,8 @@ from yeeflow.photonics.sweeps.record import Sweep
 SLAB = Path(__file__).parents[1] / "examples" / "slab.json"
 THICKNESS = "structures.silicon.geometry.size_um[2]"
 PERMITTIVITY = "structures.silicon.medium.permittivity"
-PASSED = {"kind": "flux", "terms": {"T": 1}, "normalize": "incident", "freq_hz": 2e14}
+SPECTRUM = {"kind": "flux", "terms": {"T": 1}, "normalize": "incident"}
+PASSED = SPECTRUM | {"freq_hz": 2e14}
 CROSSED = {"kind": "s_parameter", "port_in": "in", "port_out": "cross", "freq_hz": 1.934e14}
 Ranges = dict[str, tuple[float, float]]
 
@@ -48,6 +49,12 @@ def overhead(root: Path) -> None:
         ("Slab, engine starting", SLAB, PASSED, {THICKNESS: (0.1, 0.3)}),
         ("Slab", SLAB, PASSED, {THICKNESS: (0.31, 0.5)}),
         ("Slab, all reused", SLAB, PASSED, {THICKNESS: (0.31, 0.5)}),
+        (
+            "Thin film, as a Scene",
+            template_document("thin_film"),
+            SPECTRUM,
+            {"thickness": (60, 160)},
+        ),
         ("2D coupler with four ports", coupler(), CROSSED, {"gap": (110, 300)}),
     ):
         started, used_s = time.monotonic(), processor_s()
@@ -74,7 +81,7 @@ def coverage(root: Path) -> None:
         ),
         ("2D coupler's gap", coupler(), CROSSED, {"gap": (110, 300)}, 20, (6, 11)),
         (
-            "Its gap and width",
+            "2D coupler's gap and width",
             coupler(),
             CROSSED,
             {"gap": (150, 300), "width": (330, 400)},
