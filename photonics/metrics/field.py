@@ -129,7 +129,7 @@ class FieldMetric(SpectrumMetric):
         """[x, y, z]"""
         if self._probe not in result:
             row = result.entry(self.monitor).freqs_hz.index(freq_hz)
-            return result.read(self.monitor, name, (slice(row, row + 1),))[0].T.astype(complex)
+            return np.asarray(result.read(self.monitor, name, (slice(row, row + 1),))[0].T, complex)
         trace = np.append(0, result.read(self._probe, name)) + 0j
         sampling = Sampling(result.simulation, grid)
         # Of complex fields a probe holds the real part, which has half of each phasor.

@@ -21,11 +21,13 @@ def lasting_frequencies_hz(windows: Sequence[Floats], dt_s: float) -> Floats:
             for w in windows
         ]
     )
-    basis, singular, _ = np.linalg.svd(np.linalg.qr(hankel.T, "r").T, full_matrices=False)
+    basis, singular, _ = np.linalg.svd(
+        np.asarray(np.linalg.qr(hankel.T, mode="r")).T, full_matrices=False
+    )
     probes = len(windows[0])
     rank = min(int(np.sum(singular > RANK_FLOOR * singular[0])), 3 * len(basis) // 4)
     basis = basis[:, :rank]
     poles, shapes = np.linalg.eig(np.linalg.lstsq(basis[:-probes], basis[probes:])[0])
     strengths = np.linalg.norm(np.linalg.inv(shapes) * singular[:rank], axis=1)
     lasting = (np.abs(np.abs(poles) - 1) < MAX_DECAY) & (strengths > MIN_SHARE * singular[0])
-    return np.sort(np.angle(poles[lasting & (poles.imag > 0)])) / (2 * np.pi * dt_s)
+    return np.asarray(np.sort(np.angle(poles[lasting & (poles.imag > 0)])) / (2 * np.pi * dt_s))
