@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.machine import simd_width, solver_threads
+from yeeflow.schemas.machine import simd_width
 from yeeflow.solver import tables as t
 from yeeflow.solver.devices import Device
+from yeeflow.solver.free_cores import FreeCores
 from yeeflow.solver.kernels import cpu, gpu
 from yeeflow.solver.packing.program import Program, Shelf
 
@@ -71,7 +72,7 @@ class Cpu(Backend):
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
         starts = np.minimum(range(6), len(self.stencil.components) - 1) * self.layout.pitch
         self._slots = [self.state[start:].reshape(-1, self.width) for start in starts]
-        self._rows = self.layout.shape[:2]
+        self._rows, self._cores = self.layout.shape[:2], FreeCores()
         self._wraps = tuple(int(axis.wraps and axis.n > 1) for axis in self.layout.axes[:2])
         self._row_bytes = 4 * self.state.size / self.layout.rows
 
@@ -92,24 +93,24 @@ class Cpu(Backend):
         dataset.read_direct(self.state)
 
     def advance(self, waves: Floats) -> None:
-        steps = len(waves)
+        steps, threads = len(waves), self._cores.count()
         self.waves[: waves.size] = waves.ravel()
-        tile, tiles = self._tiling(steps)
-        done = np.zeros(tiles[0] * cpu.COUNTER_SPACING, np.int32)
+        tile, tiles = self._tiling(steps, threads)
+        done = np.zeros((tiles[0] + 1) * cpu.COUNTER_SPACING, np.int32)
         table = self._vectors[1]
         cpu.advance(
             *(self.stencil, *self._slots, self.state, table, self.table, self.lookup),
             *(self.waves, self.records, done),
-            *(steps, self._rows, self._wraps, tile, tiles),
+            *(steps, self._rows, self._wraps, tile, tiles, min(threads, tiles[0])),
         )
 
     def measure(self) -> Floats:
         cpu.measure(self.stencil, *self._vectors, self.lookup, self._sums)
         return np.reshape(self._sums, (-1, 2))
 
-    def _tiling(self, steps: int) -> tuple[list[int], list[int]]:
+    def _tiling(self, steps: int, threads: int) -> tuple[list[int], list[int]]:
         """Rows per tile, and tiles, along i and j."""
-        rows, threads = self._rows, solver_threads()
+        rows = self._rows
         reach = [
             n + 2 * w + (steps - 1) * (1 + 2 * w) for n, w in zip(rows, self._wraps, strict=True)
         ]

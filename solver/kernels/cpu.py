@@ -70,6 +70,27 @@ def _place(unrolled, step, rows, wraps):
     return row, due
 
 
+@ti.func
+def _sweep_strip(m: ti.template(), done: ti.template(), strip, steps, rows, wraps, tile, tiles):
+    seen = ti.select(strip == 0, tiles[1] * steps, 0)
+    for b in range(tiles[1]):
+        for step in range(steps):
+            i0, j0 = strip * tile[0] - step, b * tile[1] - step
+            i1 = ti.min(i0 + tile[0], rows[0] + 2 * wraps[0] * (step + 1))
+            j1 = ti.min(j0 + tile[1], rows[1] + 2 * wraps[1] * (step + 1))
+            i0, j0 = ti.max(i0, 2 * wraps[0] * step), ti.max(j0, 2 * wraps[1] * step)
+            reached = b * steps + step + 1
+            while seen < reached:
+                seen = ti.atomic_max(done[(strip - 1) * COUNTER_SPACING], 0)
+            active = active_stages(m, step)
+            for across in range(i0, i1):
+                i, due_i = _place(across, step, rows[0], wraps[0])
+                for along in range(j0, j1):
+                    j, due_j = _place(along, step, rows[1], wraps[1])
+                    _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
+            ti.atomic_add(done[strip * COUNTER_SPACING], 1)
+
+
 @ti.kernel
 def advance(
     stencil: ti.template(),
@@ -91,28 +112,18 @@ def advance(
     wraps: Pair,
     tile: Pair,
     tiles: Pair,
+    threads: ti.i32,
 ):
+    """`done` counts the tile-steps of each strip, and last the strips that threads have taken."""
     slots = ti.static((slot0, slot1, slot2, slot3, slot4, slot5))
     m = ti.static(Memory(stencil, slot0, words, table, numbers, lookup, waves, records, slots))
     ti.loop_config(block_dim=1)
-    for strip in range(tiles[0]):
-        seen = ti.select(strip == 0, tiles[1] * steps, 0)
-        for b in range(tiles[1]):
-            for step in range(steps):
-                i0, j0 = strip * tile[0] - step, b * tile[1] - step
-                i1 = ti.min(i0 + tile[0], rows[0] + 2 * wraps[0] * (step + 1))
-                j1 = ti.min(j0 + tile[1], rows[1] + 2 * wraps[1] * (step + 1))
-                i0, j0 = ti.max(i0, 2 * wraps[0] * step), ti.max(j0, 2 * wraps[1] * step)
-                reached = b * steps + step + 1
-                while seen < reached:
-                    seen = ti.atomic_max(done[(strip - 1) * COUNTER_SPACING], 0)
-                active = active_stages(m, step)
-                for across in range(i0, i1):
-                    i, due_i = _place(across, step, rows[0], wraps[0])
-                    for along in range(j0, j1):
-                        j, due_j = _place(along, step, rows[1], wraps[1])
-                        _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
-                ti.atomic_add(done[strip * COUNTER_SPACING], 1)
+    for _ in range(threads):
+        while True:
+            strip = ti.atomic_add(done[tiles[0] * COUNTER_SPACING], 1)
+            if strip >= tiles[0]:
+                break
+            _sweep_strip(m, done, strip, steps, rows, wraps, tile, tiles)
 
 
 @ti.kernel
