@@ -22,7 +22,7 @@ SAMPLE_S = 4e-9  # a monitor's point, each time it is sampled
 PRODUCT_S = 0.09e-9  # and for each frequency
 FINISH_S = 12e-9  # a monitor's point and frequency, once
 STORE_S = 1.5e-9  # a byte of snapshots
-CHECK_S = 0.35e-3  # a check of the stop rule, and the same again for each monitor
+CHECK_S = 0.3e-3  # a check of the stop rule, and the same again for each monitor
 
 # A step on an H100. Lesser cards take up to GPU_SPREAD times as long.
 GPU_CELL_S, GPU_STEP_S, GPU_SPREAD = 33e-12, 110e-6, 12.0

@@ -1,8 +1,10 @@
 """The running Fourier sums of one monitor."""
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.machine import solver_threads
 from yeeflow.schemas.wire import Apodization
 from yeeflow.schemas.workload import buffer_depth
 from yeeflow.solver.monitors.sampling import Sampling
@@ -10,6 +12,8 @@ from yeeflow.solver.monitors.sampling import Sampling
 SKETCH_POINTS = 1024
 BATCH_POINTS = 2**17
 TILE_POINTS = 4096  # the product's output stays in cache until it is added
+THREADED_PRODUCT = 2**26  # waking BLAS's threads takes longer than any smaller product
+BLAS = ThreadpoolController()
 
 
 class Transform:
@@ -59,7 +63,8 @@ class Transform:
                 np.multiply(values[new], scale, out=self._buffer[slots, :, place])
             phases = np.exp(2j * np.pi * np.outer(times_s, self.freqs_hz))
             self._phases[slots] = weights[new, None] * phases
-            self._update_sketch(slots, times_s)
+            with BLAS.limit(limits=1):
+                self._update_sketch(slots, times_s)
             done, self._waiting = done + count, self._waiting + count
             if self._waiting == len(self._buffer):
                 self._flush()
@@ -97,7 +102,9 @@ class Transform:
         matrix = matrix.reshape(2 * len(phases), -1)
         samples = self._buffer[: self._waiting].reshape(matrix.shape[1], -1)
         sums = self._sums.reshape(len(matrix), -1)
-        for start in range(0, sums.shape[1], TILE_POINTS):
-            tile = slice(start, start + TILE_POINTS)
-            sums[:, tile] += matrix @ samples[:, tile]
+        is_large = matrix.size * min(sums.shape[1], TILE_POINTS) >= THREADED_PRODUCT
+        with BLAS.limit(limits=solver_threads() if is_large else 1):
+            for start in range(0, sums.shape[1], TILE_POINTS):
+                tile = slice(start, start + TILE_POINTS)
+                sums[:, tile] += matrix @ samples[:, tile]
         self._waiting = 0
