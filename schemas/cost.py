@@ -12,17 +12,19 @@ from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.workload import Workload
 
 IDLE_BYTES = 175e6  # Python, NumPy, Taichi and a compiled kernel
-SPREAD = 1.7  # the range reaches this factor either side of the best guess
+# The range, over the best guess. It leans upward: other work, even our own start, only slows a run.
+LOW, HIGH = 0.72, 2.15
 
 # Seconds on one core.
-VECTOR_S = 10.5e-9  # eight cells of six components
+VECTOR_S = 11.3e-9  # eight cells of six components
+VECTOR_SHARES = {1: 0.17, 2: 0.25, 3: 0.42, 4: 0.55}  # of that, where fewer components are stored
 POLE_S = 0.45e-9  # one pole, or conduction, on one sample
 TAP_S = 4e-9  # a dipole, or a term at an interface
 SAMPLE_S = 4e-9  # a monitor's point, each time it is sampled
 PRODUCT_S = 0.09e-9  # and for each frequency
 FINISH_S = 12e-9  # a monitor's point and frequency, once
 STORE_S = 1.5e-9  # a byte of snapshots
-CHECK_S = 0.3e-3  # a check of the stop rule, and the same again for each monitor
+CHECK_S = 0.22e-3  # a check of the stop rule, and the same again for each monitor
 
 # A step on an H100. Lesser cards take up to GPU_SPREAD times as long.
 GPU_CELL_S, GPU_STEP_S, GPU_SPREAD = 33e-12, 110e-6, 12.0
@@ -58,15 +60,13 @@ def solve_seconds(sim: Simulation, grid: Grid, device: str = "cpu") -> tuple[flo
     ) / core_speed()
     if device != "cpu":
         best_s = serial_s + steps * max(GPU_STEP_S, GPU_CELL_S * work.cells * work.components / 6)
-        return best_s / SPREAD, best_s * GPU_SPREAD
-    vectors = step_work(grid, row_order(grid, 8), 8) * (
-        0.04 + 0.16 * work.components * (1 if work.components == 6 else 0.8)
-    )
+        return best_s * LOW, best_s * GPU_SPREAD
+    vectors = step_work(grid, row_order(grid, 8), 8) * VECTOR_SHARES.get(work.components, 1.0)
     step_s = work.parts * (
         VECTOR_S * vectors + POLE_S * (work.poles + work.lossy) + TAP_S * work.taps
     )
     best_s = serial_s + steps * step_s / core_speed() / _speedup(grid, work)
-    return best_s / SPREAD, best_s * SPREAD
+    return best_s * LOW, best_s * HIGH
 
 
 def _speedup(grid: Grid, work: Workload) -> float:

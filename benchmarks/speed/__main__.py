@@ -1,6 +1,6 @@
 """Whole jobs, from command to answer, through yeeflow, Meep and openEMS.
 
-    python -m benchmarks.speed --meep DIR [--openems PYTHON] [--seed N] [SCENE ...]
+    python -m benchmarks.speed --meep DIR [--openems PYTHON] [--seed N] [--warm] [SCENE ...]
 
 DIR is an environment made by `micromamba create -p DIR -c conda-forge 'pymeep=*=mpi_mpich*'`.
 """
@@ -16,7 +16,9 @@ from pathlib import Path
 
 import numpy as np
 
+import yeeflow as yf
 from benchmarks.speed.scenes import TABLE, Draw
+from yeeflow.engine.client import shut_down
 from yeeflow.results.result import open_result
 from yeeflow.schemas import cost
 from yeeflow.schemas.grid import Grid
@@ -36,6 +38,14 @@ def timed(*command, **environment):
         sys.exit(
             f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
         )
+    return time.perf_counter() - began
+
+
+def ours(spec, folder, warm):
+    if not warm:
+        return timed(Path(sys.executable).with_name("yeeflow"), "run", spec, "-o", folder)
+    began = time.perf_counter()
+    yf.run(spec, folder)
     return time.perf_counter() - began
 
 
@@ -62,9 +72,7 @@ def compare(name, spec, folder, args):
     (folder / "job.json").write_text(json.dumps(job))
     (folder / "spec.json").write_text(json.dumps(spec))
     low_s, high_s = cost.solve_seconds(sim, grid)
-    ours_s = timed(
-        Path(sys.executable).with_name("yeeflow"), "run", folder / "spec.json", "-o", folder / "run"
-    )
+    ours_s = ours(folder / "spec.json", folder / "run", args.warm)
     result = open_result(folder / "run")
     run, planes = result.manifest["run"], [m for m in sim.monitors if m.type == "flux"]
     watts = {m.name: float(result.read(m.name, "flux")[len(m.freqs_hz) // 2]) for m in planes}
@@ -72,11 +80,11 @@ def compare(name, spec, folder, args):
         "Scene": f"`{name}`",
         "Cells": " × ".join(str(n) for n in grid.shape if n > 1),
         "Steps": grid.n_steps,
-        "Ours, s": f"{ours_s:.1f}",
+        "Ours, s": f"{ours_s:.3g}",
         "start, write": f"{ours_s - run['wall_seconds'] - run['setup_seconds']:.1f}",
         "set up": f"{run['setup_seconds']:.1f}",
-        "step": f"{run['wall_seconds']:.1f}",
-        "Estimate, s": f"{low_s:.1f} to {high_s:.1f}"
+        "step": f"{run['wall_seconds']:.3g}",
+        "Estimate, s": f"{low_s:.3g} to {high_s:.3g}"
         + ("" if low_s <= run["wall_seconds"] <= high_s else " MISSED"),
     }
     rivals = {
@@ -117,6 +125,7 @@ def main():
     parser.add_argument("scenes", nargs="*", default=list(TABLE))
     parser.add_argument("--meep", type=Path)
     parser.add_argument("--openems", help="a Python that has openEMS, such as /usr/bin/python3")
+    parser.add_argument("--warm", action="store_true", help="keep one engine, as Python and MCP do")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=float, default=1.0, help="scales the number of steps")
     args = parser.parse_args()
@@ -124,14 +133,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         # Fresh homes, so that no finished run is reused. A first job makes Prefect's database.
         os.environ.update(PREFECT_HOME=f"{scratch}/prefect", YEEFLOW_HOME=f"{scratch}/yeeflow")
-        Path(scratch, "first.json").write_text(json.dumps(TABLE["small_1d"](Draw(args.seed, 0.1))))
-        timed(
-            Path(sys.executable).with_name("yeeflow"),
-            "run",
-            f"{scratch}/first.json",
-            "-o",
-            f"{scratch}/first",
-        )
+        first = Path(scratch, "first.json")
+        first.write_text(json.dumps(TABLE["small_1d"](Draw(args.seed, 0.1))))
+        ours(first, Path(scratch, "first"), args.warm)
         for name in args.scenes:
             Path(scratch, name).mkdir()
             row, ratios = compare(
@@ -141,6 +145,7 @@ def main():
                 print("|", " | ".join(row), "|\n" + "|---" * len(row) + "|")
             print("|", " | ".join(map(str, row.values())), "|", flush=True)
             found.append(ratios)
+        shut_down()  # a warm engine, before its home is removed
     for name in ("Meep", "openEMS"):
         if ratios := [row[name][1] for row in found if name in row and row[name][0] > LONG_JOB_S]:
             mean = np.exp(np.mean(np.log(ratios)))
