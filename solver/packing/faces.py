@@ -48,7 +48,7 @@ def _widest_cell_of_resonant_pml(grid: Grid, media: Media, below_hz: float) -> f
     resonant = (mixtures.strength_hz2[:, mixtures.resonance_hz < below_hz] > 0).any(axis=1)
     absorbing = [(a, axis) for a, axis in enumerate(grid.axes) if axis.boundary == "pml"]
     ends = [(a, end) for a, axis in absorbing for end in ([-1] if axis.mirror else [0, -1])]
-    planes = (np.asarray(resonant[rows.take(end, a)]) for a, end in ends for rows in media.rows)
+    planes = (np.take(resonant, rows.take(end, a)) for a, end in ends for rows in media.rows)
     if resonant.any() and any(plane.any() and not plane.all() for plane in planes):
         return float(max(grid.axes[a].widths_um[end] for a, end in ends))
     return 0.0
