@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 from yeeflow.photonics.export import tables, vtk
 from yeeflow.photonics.export.bin_folder import write_bin
 from yeeflow.photonics.layout import lay_out, runnable
-from yeeflow.photonics.ports.folder import MATRIX_FILE, read_matrix
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import SIM_FILE
 from yeeflow.results.manifest import unreadable
@@ -54,6 +53,8 @@ def export_spec(spec: AnySpec, target: Path) -> list[Path]:
 def _datasets(
     source: Path, monitors: Sequence[str], format: Format
 ) -> Iterator[tuple[str, "xr.Dataset"]]:
+    from yeeflow.photonics.ports.folder import MATRIX_FILE, read_matrix  # ports load SciPy
+
     if (source / MATRIX_FILE).is_file():
         matrix = read_matrix(source)
         matrix["f"].attrs["units"] = "Hz"

@@ -12,12 +12,11 @@ from yeeflow.photonics.layout import Layout, lay_out, layout_of, with_plain_port
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement
 from yeeflow.photonics.metrics.emission import EmissionMetric
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric, require_monitors, with_monitors
-from yeeflow.photonics.ports.channels import Channel, channels_of, find_channels
-from yeeflow.photonics.ports.launch import mirrors_for, port_monitor
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.base import Text
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.ports.channels import Channel
     from yeeflow.results.result import Result
 
 
@@ -47,11 +46,15 @@ class ModeShareMetric(SpectrumMetric):
         return self.runs_of(lay_out(sim))
 
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
+        from yeeflow.photonics.ports.launch import port_monitor  # ports load SciPy
+
         monitor = port_monitor(self._channel(layout))
         sim = with_monitors(with_plain_ports(layout.simulation), [monitor])
         return self._emission(layout).runs(sim)
 
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
+        from yeeflow.photonics.ports.launch import mirrors_for, port_monitor
+
         result = results[MAIN_RUN]
         layout, sim = layout_of(result), result.simulation
         channel, freqs_hz = self._channel(layout), self.picked(list(layout.freqs_hz))
@@ -62,6 +65,8 @@ class ModeShareMetric(SpectrumMetric):
         return self.measured((shares[layout.freqs_hz.index(f)] for f in freqs_hz), "1", freqs_hz)
 
     def _channel(self, layout: Layout) -> Channel:
+        from yeeflow.photonics.ports.channels import channels_of, find_channels
+
         return find_channels(channels_of(layout), self.port, "metric.port")[0]
 
     def _emission(self, layout: Layout) -> EmissionMetric:
