@@ -19,6 +19,7 @@ CONTROL_FOLDER = ".yeeflow"  # everything of ours that is not a result
 
 _IGNORED = {CONTROL_FOLDER, ".DS_Store", "Thumbs.db", "desktop.ini"}
 _RESULT_FILES = {SIM_FILE, DATA_FILE, MANIFEST_FILE, SCENE_FILE}
+_CLIENT_FILES = {"client.json", "solver-events.jsonl"}  # PhotonHub puts these beside its sim.json
 _STUDY_FILES = ("rungs", EVIDENCE_FILE, "convergence*.png", "convergence*.svg")
 _PUBLISHING = "publishing"  # present while a result's files are being moved into place
 
@@ -56,6 +57,8 @@ def _other_work(
         names.discard(log_file.name)
     of_study = {name for name in names if any(fnmatchcase(name, p) for p in _STUDY_FILES)}
     same_spec = sim_text is not None and _holds_text(folder / SIM_FILE, sim_text)
+    if same_spec:
+        names -= _CLIENT_FILES
     monitors = json.loads(sim_text)["monitors"] if sim_text and same_spec else []
     foreign = names - of_study - _RESULT_FILES - {f"{m['name']}.bin" for m in monitors}
     if foreign - {name for name in foreign if MANIFEST_FILE in names and name.endswith(".bin")}:

@@ -23,6 +23,10 @@ from yeeflow.solver import about
 
 Emit = Callable[[dict[str, Any]], None]
 BAD_INPUT = ("spec-rejected", "invalid-argument", "output-dir-in-use")
+DONE_KEYS = (
+    *("steps_run", "shut_off", "field_decay", "mcells_per_s"),
+    *("energy_rule_passed_at_cap", "dft_hold"),  # from which a client words its warning
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -127,6 +131,6 @@ def _run(args: argparse.Namespace, emit: Emit) -> int:
     if run["aborted"]:
         emit({"event": "error", "reason": run["abort_reason"], "detail": run.get("abort_detail")})
         return 2
-    shared = {key: run.get(key) for key in ("steps_run", "shut_off", "field_decay", "mcells_per_s")}
-    emit({"event": "done", "wall_s": run["wall_seconds"], **shared})
+    outcome = {key: run[key] for key in DONE_KEYS if key in run}
+    emit({"event": "done", "wall_s": run["wall_seconds"], **outcome})
     return 0

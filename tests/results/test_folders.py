@@ -198,3 +198,10 @@ def test_a_result_that_was_replaced_is_not_mixed_with_the_old(tmp_path):
     result = open_result(written(tmp_path / "a"))
     shutil.copy2(written(tmp_path / "b") / "data.h5", tmp_path / "a")
     assert error_id(result.read, "T", "flux") == "result-unreadable"
+
+
+def test_photonhubs_client_may_put_its_files_beside_the_spec(tmp_path):
+    (tmp_path / "client.json").write_text("{}")
+    assert error_id(claim_folder, tmp_path, text()) == "output-dir-in-use"
+    (tmp_path / "sim.json").write_bytes(text().encode())
+    assert claim_folder(tmp_path, text()) == tmp_path
