@@ -21,6 +21,7 @@ from yeeflow.agent_tools.definition import define
 from yeeflow.agent_tools.plots import Plot
 from yeeflow.engine.client import warm_up
 from yeeflow.engine.waiting import Watcher, watching
+from yeeflow.results.answers import within_limit
 from yeeflow.results.runs import RunRecord
 from yeeflow.schemas.issues import YeeflowError
 
@@ -76,7 +77,7 @@ def _answer(name: str, arguments: dict[str, Any], watcher: Watcher) -> types.Cal
     try:
         with watching(watcher):
             answer = define(name).call(arguments)
-        data = json.loads(to_json(answer, inf_nan_mode="null"))
+        data = within_limit(json.loads(to_json(answer, inf_nan_mode="null")))
     except CancelledError:
         raise
     except Exception as error:

@@ -7,9 +7,6 @@ from pydantic import BaseModel
 from yeeflow.results.answers import fitted, omitted
 from yeeflow.results.manifest import DIMS, MonitorEntry
 from yeeflow.results.result import Result
-from yeeflow.schemas.grid import AXES
-from yeeflow.schemas.wire import ModePort, ProfileMonitor
-from yeeflow.schemas.wire.port_rules import port_normal, ports_of
 
 Kind = Literal["spectrum", "timeseries", "field_spectrum", "profile", "plane"]
 DERIVED = {
@@ -65,9 +62,8 @@ def derived_of(entry: MonitorEntry) -> list[str]:
     return [name for name, parts in DERIVED.items() if set(parts) <= set(entry.components)]
 
 
-def describe(result: Result) -> Description:
+def describe(result: Result, ports: list[dict[str, Any]] | None = None) -> Description:
     spec = result.stored_spec
-    ports = [_port(*pair, result.origin_um) for pair in ports_of(spec.sim)] if spec.sim else []
     description = Description(
         output_dir=str(result.folder),
         monitors=[
@@ -116,20 +112,3 @@ def _monitor(entry: MonitorEntry, physical: bool) -> MonitorInfo:
     if not physical:
         info.normalization = "per unit source amplitude, as there is no usable sim.json"
     return info
-
-
-def _port(monitor: ProfileMonitor, port: ModePort, origin_um: tuple[float, ...]) -> dict[str, Any]:
-    normal = port_normal(monitor)
-    families = {mode.polarization for mode in port.modes}
-    return {
-        "name": monitor.name,
-        "monitor_name": monitor.name,
-        "axis": AXES[normal],
-        "position_um": monitor.center_um[normal] + origin_um[normal],
-        "out_direction": port.out_direction,
-        "polarization": families.pop() if len(families) == 1 else None,
-        "mode_indices": sorted({mode.mode_index for mode in port.modes}),
-        "frequency_count": len(monitor.freqs_hz),
-        "modes": [mode.model_dump() for mode in port.modes],
-        "source_index": port.source_index,
-    }

@@ -5,13 +5,14 @@ import math
 from pydantic import BaseModel
 
 from yeeflow.schemas import cost
-from yeeflow.schemas.checks.stages import device_issues
+from yeeflow.schemas.checks.stages import require_device
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import YeeflowError, issue, rejection
 from yeeflow.schemas.output_size import output_bytes
 from yeeflow.schemas.wire import Simulation
 
 MAX_CELL_STEPS = 10**30  # keeps the arithmetic finite; the engine stage refuses far less
+GPU_BASIS = "GPUs from an H100 down to lesser cards"
 
 
 class Seconds(BaseModel):
@@ -25,7 +26,7 @@ class Assumptions(BaseModel):
 
 
 class Estimate(BaseModel):
-    """Times and output sizes are those of a run that goes to its step cap."""
+    """Times and output sizes are those of a run that goes to its step cap, without start-up."""
 
     contract: str = "photonhub.estimate/1"
     cells_per_axis: list[int]
@@ -48,8 +49,7 @@ def estimate(
     mcells_per_s_high: float | None = None,
 ) -> Estimate:
     """Rates that are given replace the engine's own model of this machine."""
-    for found in device_issues(device):
-        raise YeeflowError(found.id, found.message, found.fix)
+    require_device(device)
     grid = Grid.of(sim)
     cell_steps = grid.num_cells * grid.n_steps
     if cell_steps > MAX_CELL_STEPS:
@@ -60,7 +60,15 @@ def estimate(
     ]
     low, high = _rates(mcells_per_s_low, mcells_per_s_high, own)
     given = (mcells_per_s_low, mcells_per_s_high) != (None, None)
-    notes = ["The run stops early once the fields have decayed."] * bool(sim.run.shutoff)
+    basis = "yeeflow on this machine's cpu" if device == "cpu" else GPU_BASIS
+    notes = [
+        "Times and output sizes are for the full number of steps.",
+        "Times are for stepping, and leave out a few seconds of start-up.",
+    ]
+    if device != "cpu" and not given:
+        notes.append(f"The range is that of {GPU_BASIS}; no GPU here was timed.")
+    if sim.run.shutoff:
+        notes.append("The run stops early once the fields have decayed.")
     return Estimate(
         cells_per_axis=list(grid.shape),
         num_cells=grid.num_cells,
@@ -73,9 +81,9 @@ def estimate(
         cpu_seconds=Seconds(low=cell_steps / (high * 1e6), high=cell_steps / (low * 1e6)),
         assumptions=Assumptions(
             cpu_mcells_per_s=(low, high),
-            basis="the caller's rates" if given else f"yeeflow on this machine's {device}",
+            basis="the caller's rates" if given else basis,
         ),
-        notes=["Times and output sizes are for the full number of steps.", *notes],
+        notes=notes,
     )
 
 

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from yeeflow.photonics.scene.model import Scene
-from yeeflow.schemas.json_schema import WithoutFieldTitles
+from yeeflow.schemas.json_schema import WithoutFieldTitles, compact
 
 
 def _ref(name: str) -> dict[str, str]:
@@ -21,6 +21,9 @@ def _list(description: str, *others: dict[str, Any], **counts: int) -> dict[str,
     return {"description": description, "anyOf": [array, {"type": "string"}, *others]}
 
 
+# Left to validation, so that the whole schema fits one answer.
+_UNSAID = ("minLength", "maxLength", "propertyNames")
+_OBVIOUS = (("minItems", 1), ("additionalProperties", False))
 _SWEEP = {
     "type": "object",
     "properties": {"from": _ref("Quantity"), "to": _ref("Quantity"), "points": _ref("Number")},
@@ -59,9 +62,15 @@ def scene_schema_text() -> str:
         "description": material.pop("description"),
         "anyOf": [{"type": ["string", "number"]}, material],
     }
+    for name in ("LorentzPole", "DrudePole", "PermittivityArray"):  # parts of Medium
+        del schema["$defs"][name]
+    schema["$defs"]["Medium"] = {"type": "object", "description": 'See get_schema("Medium").'}
+    schema["$defs"]["Object"] = schema["properties"]["objects"]["items"]
+    for holder in (schema, schema["$defs"]["Group"], schema["$defs"]["Lattice"]):
+        holder["properties"]["objects"]["items"] = _ref("Object")
     schema["$defs"] |= VALUE_TYPES
     dialect = {"$schema": WithoutFieldTitles.schema_dialect}
-    return json.dumps(dialect | schema, indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(dialect | compact(schema), ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def _tidied(node: Any) -> Any:
@@ -78,5 +87,5 @@ def _tidied(node: Any) -> Any:
     return {
         key: " ".join(value.split()) if isinstance(value, str) else _tidied(value)
         for key, value in node.items()
-        if key not in ("title", "discriminator") and value not in (None, [])
+        if key not in _UNSAID and (key, value) not in _OBVIOUS and value not in (None, [])
     }

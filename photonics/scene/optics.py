@@ -75,7 +75,7 @@ class Dipole(SceneModel):
 
 class PlaneWave(Region):
     """With periodic sides it starts from a plane. With open sides it exists only inside a box,
-    given like a Box's region; by default a quarter wave round the objects.
+    given like a Box's region; by default 0.45 wavelengths round the objects.
     """
 
     type: Literal["plane_wave"]

@@ -28,11 +28,6 @@ def preflight_issues(sim: Simulation) -> list[Issue]:
     return issues
 
 
-def mode_solve_digest(sim: Simulation, source: ModeSource) -> str:
-    """The `mode_solve.input_sha256` that this source has when it is up to date."""
-    return _digest(_scene_text(sim), source)
-
-
 def _stale_sources(sim: Simulation) -> Iterator[int]:
     scene = None
     for i, source in enumerate(sim.sources):

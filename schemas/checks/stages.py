@@ -6,7 +6,7 @@ from yeeflow.schemas.checks.advisories import advisory_issues
 from yeeflow.schemas.checks.preflight import preflight_issues
 from yeeflow.schemas.checks.runnable import runnable_issues
 from yeeflow.schemas.grid import Grid, requested_cells
-from yeeflow.schemas.issues import Issue, issue
+from yeeflow.schemas.issues import Issue, YeeflowError, issue
 from yeeflow.schemas.wire import Simulation
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "construction_issues",
     "device_issues",
     "preflight_issues",
+    "require_device",
     "runnable_issues",
 ]
 
@@ -41,3 +42,8 @@ def device_issues(device: str) -> list[Issue]:
         return []
     fix = "Use cpu, cuda, vulkan, gpu, gpu:N or auto."
     return [issue("invalid-argument", f"There is no device {device[:80]!r}.", fix)]
+
+
+def require_device(device: str) -> None:
+    if found := device_issues(device):
+        raise YeeflowError.of(*found)

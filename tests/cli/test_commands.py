@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -56,3 +57,10 @@ def test_bad_input_exits_with_1_and_a_code(yeeflow, arguments, code):
 
 def test_a_users_text_cannot_steer_the_terminal(yeeflow):
     assert "\x1b" not in "".join(yeeflow("validate", "\x1b[2J.json")[1:])
+
+
+def test_a_terminal_without_unicode_gets_escapes(monkeypatch):
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["validate", "µ.json"]) == 1
+    terminal.flush()
+    assert rb"\xb5.json" in terminal.buffer.getvalue()

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import anyio
 import mcp
@@ -118,3 +119,13 @@ def test_resources_answer_under_both_schemes():
     assert [code["id"] for code in codes] == sorted(code["id"] for code in codes)
     assert list(codes[0]) == ["id", "severity", "category", "title", "fix"]
     assert len(json.loads(texts["yeeflow://capabilities"])["pinned_features"]) == 34
+
+
+def test_an_answer_of_any_tool_that_is_too_long_is_cut_and_kept_in_a_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    faults = {"type": "flux", "name": "", "axis": "w", "freqs_hz": [], "position_um": "1", "x": 1}
+    result = call("validate_spec", spec=new_slab() | {"monitors": [faults] * 30})
+    answer = result.structured_content
+    whole = json.loads(Path(answer["files"][-1]).read_bytes())
+    assert len(result.content[0].text.encode()) < 20_000 and answer["abridged"]
+    assert answer["issues"] == whole["issues"][: len(answer["issues"])] != whole["issues"]

@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import pytest
 
 from benchmarks.devices.jobs import JOBS
@@ -38,5 +37,4 @@ def test_measure_solves_a_scene_again_for_the_monitors_that_it_lacks(tmp_path):
     assert rate.value == pytest.approx(JOBS["mirror_rate"].exact(), **COARSE["mirror_rate"][1])
     angles = {"theta_deg": list(range(91)), "phi_deg": list(range(0, 360, 10))}
     pattern = measure({"kind": "far_field", "quantity": "directivity", **angles}, folder)
-    assert pattern.value is None
-    assert np.loadtxt(pattern.files[0]).shape == (3 * 91 * 36,)
+    assert len(pattern.value) == 3 * 91 * 36

@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.studies.in_process import solved
+from tests.photonics.scene.building import guide, scene
 from tests.results.recordings import FREQS, WATTS, counting, recording, spec, text, written
 from yeeflow.agent_tools import results as tools
 from yeeflow.agent_tools import selection
+from yeeflow.photonics.layout import lay_out, runnable
 from yeeflow.results.recording import FluxData, PhasorData, TimeData
 from yeeflow.results.write import write_bin_result, write_result
 from yeeflow.schemas.issues import YeeflowError
@@ -131,3 +134,24 @@ def test_answers_stay_small_and_lose_nothing(tmp_path):
     assert np.load(spectrum.files[0])["value"].tolist() == watts[::-1].tolist()
     assert np.load(fields.files[0])["value"][-1, 0, 0, 0, 0] == 1j
     assert '"T119"' in Path(listing.files[0]).read_text(encoding="utf-8")
+
+
+def test_a_long_probe_does_not_cost_the_other_monitors_their_frequencies(tmp_path):
+    freqs = np.linspace(1.9e14, 2.1e14, 50).tolist()
+    probe, _, _, flux = spec()["monitors"]
+    data = recording(
+        probe=TimeData(np.arange(5000), counting(5000, 2)), T=FluxData(np.ones(50), None, None)
+    )
+    write_result(tmp_path, text(monitors=[probe, flux | {"freqs_hz": freqs}]), data)
+    long, short = tools.list_monitors(tmp_path).monitors
+    assert (long.sample_steps, short.freqs_hz) == (None, freqs)
+
+
+def test_a_scenes_ports_are_listed_in_its_own_coordinates(tmp_path):
+    ports = [{"name": "in", "at": "bus.start"}, {"name": "out", "at": "bus.end"}]
+    bus = guide({"straight": "1 um"}, start="[3, 0] um")
+    layout = lay_out(scene(bus, ports=ports, numerics={"cells_per_wavelength": 6}))
+    described = tools.describe_result(solved(runnable(layout), tmp_path, layout))
+    assert [(p["name"], p["out_direction"]) for p in described.ports] == [("in", "-"), ("out", "+")]
+    assert [p["position_um"] for p in described.ports] == pytest.approx([3, 4])
+    assert [p["monitor_name"] for p in described.ports] == [m.name for m in described.monitors]

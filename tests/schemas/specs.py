@@ -1,4 +1,4 @@
-"""Small specs to edit, and the shared corpus where it is present."""
+"""Small specs to edit, and the external corpus where it is present."""
 
 import json
 from pathlib import Path

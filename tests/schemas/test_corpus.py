@@ -1,4 +1,4 @@
-"""The shared spec corpus gets the digests, grids, stages and issues that it lists."""
+"""The external spec corpus gets the digests, grids, stages and issues that it lists."""
 
 import json
 

@@ -11,20 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
-from pydantic.json_schema import GenerateJsonSchema
 
 from yeeflow.agent_tools import TOOLS, Tool
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.json_schema import WithoutFieldTitles
 
 PATH_ARGUMENT = re.compile(r"path|compare|\w+_(path|dir)")
-
-
-class _Untitled(GenerateJsonSchema):
-    """Titles only repeat the keys, and a model pays to read them."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
 
 
 class Definition:
@@ -43,10 +36,12 @@ class Definition:
         self.arguments: type[BaseModel] = create_model(tool.name, __config__=config, **fields)
 
     def input_schema(self) -> dict[str, Any]:
-        return self.arguments.model_json_schema(schema_generator=_Untitled)
+        return self.arguments.model_json_schema(schema_generator=WithoutFieldTitles)
 
     def output_schema(self) -> dict[str, Any]:
-        return self.answer.model_json_schema(mode="serialization", schema_generator=_Untitled)
+        return self.answer.model_json_schema(
+            mode="serialization", schema_generator=WithoutFieldTitles
+        )
 
     def annotations(self) -> dict[str, bool]:
         """Read-only tools may still put an answer that is too long in yeeflow's own cache."""

@@ -20,8 +20,6 @@ from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import folder_for
 from yeeflow.photonics.metrics.loading import load_metric
 from yeeflow.results.folder import EVIDENCE_FILE
-from yeeflow.results.user_folder import publish_text, user_folder
-from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.issues import YeeflowError
 
 MetricArgument = Annotated[
@@ -31,9 +29,6 @@ MetricArgument = Annotated[
         'get_schema("Metric") lists the kinds, such as s_parameter, mode, resonance and far_field.'
     ),
 ]
-
-
-MAX_INLINE_VALUES = 2000
 
 
 class RingingMode(BaseModel):
@@ -46,16 +41,15 @@ class RingingMode(BaseModel):
 
 
 class Measured(BaseModel):
-    """For a spectrum, `value` runs along `freqs_hz`. A longer list is None, and in `files`."""
+    """For a spectrum, `value` runs along `freqs_hz`."""
 
-    value: Numbers | None
+    value: Numbers
     unit: str | None
     freqs_hz: list[float] | None
     metric_name: str
     has_evidence: bool
     interpretation: str
     modes: list[RingingMode] | None = None
-    files: list[str] | None = None
 
 
 class StudyAnswer(StudyKeys, RunAnswer):
@@ -78,12 +72,6 @@ def measure(
         raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
     measured = wanted.finite(wanted.reduce(results_for(wanted, result, device, wait_s)))
     has_evidence, words = evidence_for(result, wanted)
-    files = None
-    if len(measured.values) > MAX_INLINE_VALUES and not measured.freqs_hz:
-        text = "".join(f"{value!r}\n" for value in measured.values)
-        path = user_folder("measured") / f"{text_digest(text)[:24]}.txt"
-        publish_text(path, text)
-        files = [str(path)]
     modes = [
         RingingMode(
             frequency_hz=mode.frequency_hz,
@@ -95,8 +83,7 @@ def measure(
     ]
     return Measured(
         modes=modes or None,
-        files=files,
-        value=None if files else measured.value,
+        value=measured.value,
         unit=measured.unit,
         freqs_hz=list(measured.freqs_hz) if measured.freqs_hz else None,
         metric_name=wanted.label,
@@ -108,8 +95,8 @@ def measure(
 def run_convergence(
     spec: SpecArgument,
     metric: MetricArgument,
-    atol: Annotated[float | None, Field(description="In the metric's unit.")] = None,
-    rtol: Annotated[float | None, Field(description="With neither tolerance, 0.01.")] = None,
+    atol: Annotated[float | None, Field(ge=0, description="In the metric's unit.")] = None,
+    rtol: Annotated[float | None, Field(ge=0, description="With neither tolerance, 0.01.")] = None,
     budget_s: Annotated[float, Field(description="Wall time for the study.")] = DEFAULT_BUDGET_S,
     output_dir: OutputDir = None,
     device: Device = "cpu",

@@ -16,14 +16,16 @@ INTRODUCTION = """\
 
 `yeeflow-mcp` serves these tools, and `yeeflow.agent_tools` has each as a Python function.
 [Connecting](connecting.md) shows how to set a client up, and [tools.json](tools.json) has each
-tool's schemas. A read-only tool writes nothing, except that an answer too long to send goes to a
-file in yeeflow's cache.
+tool's schemas. A read-only tool writes nothing, except for the file of a long answer.
 
 An answer is structured content, with the same JSON as text. A failure has the text
 `Error executing tool NAME: {"id", "severity", "message", "fix"}`; a misspelt argument is one.
 
-The resources `schema/simulation_v1.json`, `capabilities`, `error-codes`, `skill/SKILL.md` and
-`skill/import/SKILL.md` answer under `yeeflow://` and under `photonhub://`.
+An answer stays under 20 kB. What does not fit goes to a file in the user's cache folder, which the
+answer lists under `files` and which is kept for a week. Where lists were cut, `abridged` says so.
+
+The resources `schema/simulation_v1.json`, `schema/scene_v1.json`, `capabilities`, `error-codes`,
+`skill/SKILL.md` and `skill/import/SKILL.md` answer under `yeeflow://` and under `photonhub://`.
 """
 
 

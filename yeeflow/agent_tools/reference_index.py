@@ -49,14 +49,13 @@ def _examples() -> Iterator[Entry]:
 def _fields() -> Iterator[Entry]:
     from yeeflow.photonics.metrics.json_schema import metric_schema_text
     from yeeflow.photonics.scene.json_schema import scene_schema_text
-    from yeeflow.schemas.json_schema import schema_text
+    from yeeflow.schemas.json_schema import described_schema
 
-    for root, prefix, text in (
-        ("Scene", "Scene.", scene_schema_text()),
-        ("Metric", "Metric.", metric_schema_text()),
-        ("Simulation", "", schema_text()),
+    for root, prefix, schema in (
+        ("Scene", "Scene.", json.loads(scene_schema_text())),
+        ("Metric", "Metric.", json.loads(metric_schema_text())),
+        ("Simulation", "", described_schema()),
     ):
-        schema = json.loads(text)
         parts = {root: schema} | {prefix + name: part for name, part in schema["$defs"].items()}
         for name, part in parts.items():
             keys = _keys(part)

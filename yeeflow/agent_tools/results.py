@@ -1,15 +1,17 @@
 """Tools that read a result folder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from yeeflow.agent_tools.result_ports import ports_in
 from yeeflow.agent_tools.selection import ResultDir, current, select
 from yeeflow.results.description import Description, MonitorInfo, describe
 from yeeflow.results.plane_stats import FieldStats, plane_stats
 from yeeflow.results.spectrum import Spectrum, spectrum_of
 from yeeflow.results.summary import ResultSummary, summarise
+from yeeflow.schemas.wire.base import AxisName
 
 MonitorName = Annotated[str, Field(description="A name from list_monitors.")]
 
@@ -23,7 +25,8 @@ def open_result(
     result_dir: Annotated[str | Path, Field(description="The folder that a run wrote.")],
 ) -> Description:
     """Select a result folder as the default of the other result tools, and describe it."""
-    return describe(select(result_dir))
+    result = select(result_dir)
+    return describe(result, ports_in(result))
 
 
 def describe_result(result_dir: ResultDir = None) -> Description:
@@ -31,7 +34,8 @@ def describe_result(result_dir: ResultDir = None) -> Description:
 
     To learn whether its numbers can be trusted, call result_summary.
     """
-    return describe(current(result_dir))
+    result = current(result_dir)
+    return describe(result, ports_in(result))
 
 
 def list_monitors(result_dir: ResultDir = None) -> MonitorList:
@@ -57,9 +61,12 @@ def result_summary(
 def field_stats(
     monitor: MonitorName,
     field: Annotated[
-        str, Field(description="A recorded component (Ex to Hz), the norm E or H, or intensity.")
+        Literal["Ex", "Ey", "Ez", "Hx", "Hy", "Hz", "E", "H", "intensity"],
+        Field(description="A recorded component, the norm E or H, or intensity."),
     ] = "Ex",
-    val: Annotated[str, Field(description="real, imag, abs or phase.")] = "abs",
+    val: Annotated[
+        Literal["real", "imag", "abs", "phase"], Field(description="Which part.")
+    ] = "abs",
     freq: Annotated[
         float | None, Field(description="For field_dft, in Hz. Default: the first.")
     ] = None,
@@ -67,7 +74,8 @@ def field_stats(
         float | None, Field(description="For field_snapshot, in seconds. Default: the last.")
     ] = None,
     axis: Annotated[
-        str | None, Field(description="The plane's normal. Default: the only flat axis, else z.")
+        AxisName | None,
+        Field(description="The plane's normal. Default: the only flat axis, else z."),
     ] = None,
     pos: Annotated[
         float | None, Field(description="The plane's position in µm. Default: the middle.")

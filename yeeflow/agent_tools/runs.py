@@ -9,7 +9,7 @@ from yeeflow.agent_tools import selection
 from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, RunId, WaitSeconds
 from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.engine.simulation import start_simulation
-from yeeflow.engine.waiting import Folder, cancel, raise_if_failed, start_run, wait_for
+from yeeflow.engine.waiting import cancel, raise_if_failed, wait_for
 from yeeflow.results.runs import Progress, RunRecord, Status, recent_runs
 from yeeflow.schemas.issues import Issue
 
@@ -86,13 +86,6 @@ def list_runs(
     """This user's runs, newest first, whichever process started them."""
     records = itertools.islice(recent_runs(), limit)
     return RunList(runs=[ListedRun(**record.model_dump(mode="json")) for record in records])
-
-
-def start_and_wait(
-    answer: type[A], flow: str, output_dir: Folder | None, wait_s: float, **arguments: Any
-) -> A:
-    """The body of a tool that starts a flow."""
-    return wait_for_new(answer, start_run(flow, output_dir, **arguments), wait_s)
 
 
 def answer_of(answer: type[A], record: RunRecord) -> A:

@@ -14,8 +14,9 @@ from yeeflow.schemas import estimate as estimates
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.checks.report import ValidationReport
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.json_schema import schema_text
+from yeeflow.schemas.json_schema import described_schema, schema_text
 from yeeflow.schemas.wire import SCHEMA_MAJOR, SCHEMA_VERSION
+from yeeflow.solver import about
 
 SpecArgument = Annotated[
     str | Path | dict[str, Any],
@@ -30,7 +31,12 @@ class SchemaAnswer(BaseModel, serialize_by_alias=True):
     schema_sha256: str
     definitions: list[str]
     definition: str | None
+    description: str | None
     json_schema: dict[str, Any] = Field(alias="schema")  # BaseModel has a method of that name
+
+    @property
+    def schema(self) -> dict[str, Any]:  # type: ignore[override]
+        return self.json_schema
 
 
 def get_schema(
@@ -42,7 +48,7 @@ def get_schema(
     """Give the JSON Schema of a Simulation spec, or of one definition in it, with units and rules.
 
     "Scene" gives the format that states a device with units, named materials and ports, and no
-    mesh: prefer it. Each whole is over 25 kB, so ask for a part when you know which you need.
+    mesh: prefer it. Each whole is nearly 20 kB. A part is short, and has its `description`.
     """
     text = schema_text()
     root, _, part = (definition or "").partition(".")
@@ -63,10 +69,12 @@ def get_schema(
         )
     if root == "Metric" and not definition:
         del schema["$defs"]  # too long for one answer, and each kind is a call away
+    described = described_schema() if definition == root else schema  # a part of a Simulation
     return SchemaAnswer(
         schema_sha256=text_digest(text),
         definitions=names,
         definition=definition,
+        description=described["$defs"][definition].get("description") if definition else None,
         schema=schema["$defs"][definition] if definition else schema,
     )
 
@@ -89,17 +97,22 @@ def validate_spec(
 def estimate(
     spec: SpecArgument,
     cpu_mcells_per_s_low: Annotated[
-        float | None, Field(description="Slowest rate, to price another machine. Default: ours.")
+        float | None,
+        Field(gt=0, description="Slowest rate, to price another machine. Default: ours."),
     ] = None,
     cpu_mcells_per_s_high: Annotated[
-        float | None, Field(description="Fastest rate, in millions of cell steps per second.")
+        float | None, Field(gt=0, description="Fastest rate, in millions of cell steps per second.")
     ] = None,
     device: Device = "cpu",
 ) -> estimates.Estimate:
-    """Give a spec's grid, steps, memory, output size and range of run time on this machine.
+    """Give a spec's grid, steps, memory, output size and range of time.
 
+    The time is for stepping, and leaves out a few seconds of start-up. It is for this machine's
+    CPU; for a GPU it ranges from an H100 down to lesser cards.
     Halving dl_um costs 16 times as much in 3D and 8 times in 2D.
     """
+    if device == "auto" and about.gpu_platform() is None:
+        device = "cpu"
     layout, rates = lay_out(spec), (cpu_mcells_per_s_low, cpu_mcells_per_s_high)
     cost = estimates.estimate(with_any_source(layout), device, *rates)
     if layout.scene and layout.scene.numerics.shutoff and not layout.scene.numerics.run_time:

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from typing import NoReturn
 
@@ -35,6 +36,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack µ and ±
     try:
         args = _parser(argv[0] if argv else None).parse_args(argv)
         return int(args.execute(args))

@@ -47,10 +47,8 @@ def print_issues(issues: Iterable[Issue]) -> None:
 
 
 def printable(text: str) -> str:
-    """Users' text may not steer the terminal, nor fail on its encoding."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    return shown.encode(encoding, "backslashreplace").decode(encoding)
+    """Users' text may not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def report_failure(error: Exception, as_json: bool) -> int:

@@ -6,16 +6,14 @@ from yeeflow.photonics.readiness import check_ready
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
 from yeeflow.schemas.canonical import execution_text
-from yeeflow.schemas.checks.stages import device_issues
-from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.checks.stages import require_device
 
 
 def start_simulation(
     spec: AnySpec | Layout, output_dir: Folder | None, device: str, reuse: bool
 ) -> str:
     """The id of the run."""
-    if bad_device := errors_in(device_issues(device)):
-        raise YeeflowError.of(*bad_device)
+    require_device(device)
     layout = lay_out(spec)
     folder = folder_for(output_dir, "simulation")
     check_ready(layout, folder, device)

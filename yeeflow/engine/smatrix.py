@@ -7,15 +7,13 @@ from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.ports.channels import channels_of, find_channels
 from yeeflow.photonics.ports.folder import check_folder
 from yeeflow.photonics.scene.recognition import AnySpec
-from yeeflow.schemas.checks.stages import device_issues
-from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.checks.stages import require_device
 
 
 def start_smatrix(
     spec: AnySpec, ports: Sequence[str] | str | None, output_dir: Folder | None, device: str
 ) -> str:
-    if errors := errors_in(device_issues(device)):
-        raise YeeflowError.of(*errors)
+    require_device(device)
     layout, names = lay_out(spec), [ports] if isinstance(ports, str) else list(ports or ())
     channels = channels_of(layout)
     for name in names:

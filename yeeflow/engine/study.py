@@ -6,8 +6,7 @@ from yeeflow.convergence.study_folder import claim_study
 from yeeflow.engine.waiting import Folder, folder_for, start_run
 from yeeflow.photonics.metrics.loading import MetricLike
 from yeeflow.photonics.scene.recognition import AnySpec
-from yeeflow.schemas.checks.stages import device_issues
-from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.checks.stages import require_device
 
 
 def start_study(
@@ -20,8 +19,7 @@ def start_study(
     device: str,
     coarsest_dl_um: float | None = None,
 ) -> str:
-    if errors := errors_in(device_issues(device)):
-        raise YeeflowError.of(*errors)
+    require_device(device)
     study = checked_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
     folder = folder_for(output_dir, "study")
     claim_study(folder, study)

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from yeeflow.engine.waiting import Folder, folder_for, start_run
-from yeeflow.schemas.checks.stages import device_issues
-from yeeflow.schemas.issues import YeeflowError, errors_in
+from yeeflow.schemas.checks.stages import require_device
 
 
 def start_sweep(
@@ -21,8 +20,7 @@ def start_sweep(
     from yeeflow.photonics.sweeps.point import check_some_points
     from yeeflow.photonics.sweeps.request import checked_request
 
-    if errors := errors_in(device_issues(device)):
-        raise YeeflowError.of(*errors)
+    require_device(device)
     request, folder = (
         checked_request(spec, vary, metrics, **design),
         folder_for(output_dir, "sweep"),

@@ -122,8 +122,3 @@ def finish(run_id: str) -> RunRecord:
         raise YeeflowError("run-cancelled", f"Run {run_id} was cancelled.")
     raise_if_failed(record)
     return record
-
-
-def run_to_end(flow: str, output_dir: Folder | None, **arguments: Any) -> dict[str, Any]:
-    """The flow's answer."""
-    return finish(start_run(flow, output_dir, **arguments)).answer
