@@ -17,7 +17,7 @@ from yeeflow.raster.shapes.build import shape_of
 from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape
 from yeeflow.raster.smoothing import Samples
 from yeeflow.raster.table import RowTable
-from yeeflow.raster.tilted import Tilted
+from yeeflow.raster.tilted import Tilted, inverse_ceiling
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
@@ -55,7 +55,7 @@ def rasterise(
     table = RowTable(materials.columns)
     special: list[tuple[Ints, Ints]] = []
     branches: list[tuple[Ints, Floats, Ints]] = [(np.zeros(0, int), np.zeros(0), np.zeros(0, int))]
-    tilted = []
+    tilted, ceiling = [], inverse_ceiling(grid, sim.run.courant)
     for keys, structure in _gridded(lattice, painting, materials):
         component, points, _ = lattice.locate(keys)
         special.append((keys, table.add(materials.values(structure, component, points))))
@@ -69,7 +69,7 @@ def rasterise(
         voxel, weight, values = smoothed.branches
         branches.append((keys[voxel], weight, table.add(values)))
         if sim.subpixel_method.endswith("_full"):
-            tilted.append(Tilted.among(keys, smoothed, materials, grid.dt_s))
+            tilted.append(Tilted.among(keys, smoothed, materials, grid.dt_s, ceiling))
     columns, row = table.finish()
     keys, weight, ticket = (np.concatenate(column) for column in zip(*branches, strict=True))
     series, couplings = _series(lattice, keys, weight, row[ticket]), couple(lattice, tilted)

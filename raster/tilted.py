@@ -8,6 +8,20 @@ from yeeflow.raster.contents import NEGLIGIBLE
 from yeeflow.raster.materials import Materials
 from yeeflow.raster.smoothing import Smoothed
 from yeeflow.schemas.arrays import Bools, Floats, Ints
+from yeeflow.schemas.grid import Grid
+
+FULL_COURANT = 0.99
+ROOMY_COURANT = 0.85  # leaves room for the couplings of a medium whose poles hold most of its eps
+
+
+def inverse_ceiling(grid: Grid, courant: float) -> float:
+    """The largest inverse permittivity that the time step bears: vacuum's, or more if it is short.
+
+    A Bloch vector along a one-cell axis may need that slack itself.
+    """
+    if any(axis.n == 1 and axis.bloch_k_per_um for axis in grid.axes):
+        return 1.0
+    return max(FULL_COURANT / courant, 1.0) ** 2
 
 
 class Tilted(NamedTuple):
@@ -17,11 +31,13 @@ class Tilted(NamedTuple):
     contrast: Floats  # <1/eps> - 1/<eps>
     off_diagonal: Floats  # (3, samples): the sample's row of Kottke's tensor
     floor: Floats  # the diagonal at zero frequency
-    headroom: Floats  # from the diagonal at the grid's highest frequency up to that of vacuum
+    headroom: Floats  # from the diagonal at the grid's highest frequency up to the ceiling
     dispersive: Bools
 
     @classmethod
-    def among(cls, keys: Ints, smoothed: Smoothed, materials: Materials, dt_s: float) -> "Tilted":
+    def among(
+        cls, keys: Ints, smoothed: Smoothed, materials: Materials, dt_s: float, ceiling: float
+    ) -> "Tilted":
         blend, component, every = smoothed.blend, keys % 3, np.arange(len(keys))
         across = smoothed.normal[component, component, every]
         table = materials.mixtures(blend.values)
@@ -49,6 +65,6 @@ class Tilted(NamedTuple):
             contrast,
             contrast * smoothed.normal[component, :, every][chosen].T,
             diagonal(0),
-            np.maximum(1 - diagonal(1 / (np.pi * dt_s)), 0),
+            np.maximum(ceiling - diagonal(1 / (np.pi * dt_s)), 0),
             dispersive[chosen],
         )

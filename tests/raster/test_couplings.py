@@ -14,6 +14,7 @@ from tests.raster.scenes import (
     spec,
     sphere,
 )
+from yeeflow.raster.tilted import ROOMY_COURANT
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.spec import load_simulation
 
@@ -98,3 +99,21 @@ def test_couplings_under_a_mirror_are_those_of_the_full_domain(mirror):
 
     half = terms(0.0, 0.25, 0, symmetry=[mirror, 0, 0])
     assert half == pytest.approx(terms(0.25, 0.5, 5), abs=1e-10)  # rounding
+
+
+@pytest.mark.parametrize("courant", [ROOMY_COURANT, 0.5])
+def test_a_short_step_makes_room_for_the_couplings_of_a_strong_pole(courant):
+    medium = {"permittivity": 1.5, "poles": [{"resonance_frequency_hz": 7e14, "delta_eps": 8}]}
+    constant = 1.5 + 8 / (1 - (2 / 7) ** 2)
+
+    def rasterised(medium, courant):
+        document = spec([sphere((0.21, 0.2, 0.16), 0.13, medium)], SIZE, method="tensor_full")
+        document["run"] |= {"courant": courant}
+        return media_of(document), Grid.of(load_simulation(document)).dt_s
+
+    (media, dt_s), (cut, _) = rasterised(medium, courant), rasterised(medium, 0.99)
+    whole = abs(rasterised(constant, 0.1)[0].couplings.value).sum()
+    assert abs(cut.couplings.value).sum() < 0.8 * whole
+    assert abs(media.couplings.value).sum() > 0.95 * whole  # the floor takes a little
+    fastest = sparse.linalg.eigsh(operator(media, 1 / (np.pi * dt_s)), 1, which="LA")[0][0]
+    assert fastest * courant**2 < 1
