@@ -22,6 +22,7 @@ from yeeflow.schemas.wire import Apodization, ProfileMonitor, Simulation
 from yeeflow.schemas.wire.base import Component, Positive
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result
 
 VOLUME = "mode_volume"
@@ -67,6 +68,9 @@ class ModeVolumeMetric(Metric):
 
     def check(self, sim: Simulation) -> None:
         self._resonance.check(sim)
+
+    def adapt(self, scene: Scene) -> Scene:
+        return self._resonance.adapt(scene)
 
     def prepare(self, sim: Simulation) -> Simulation:
         return self._resonance.prepare(sim)

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
 from yeeflow.photonics.metrics.mode_following import follow_mode, most_alike
 from yeeflow.photonics.metrics.probe_traces import check_probe, ring_down
+from yeeflow.photonics.modes.query import DISPERSION_BAND
 from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.results.ring_down import MIN_DECAY, SEARCH_SPAN, preference, ringing_modes
 from yeeflow.schemas.issues import YeeflowError
@@ -18,6 +20,7 @@ from yeeflow.schemas.wire.base import Component, Positive
 from yeeflow.schemas.wire.domain import ResonanceStop
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result
 
 Q_RTOL = 1e-3
@@ -47,6 +50,13 @@ class ResonanceMetric(Metric):
 
     def check(self, sim: Simulation) -> None:
         check_probe(sim, self.monitor, self.field, (1 + 2 * SEARCH_SPAN) * self.near_hz)
+
+    def adapt(self, scene: Scene) -> Scene:
+        """Materials are fitted over the band, which must hold the mode and give them a slope."""
+        low_hz, high_hz = (self.near_hz * (1 + side * DISPERSION_BAND) for side in (-1, 1))
+        if (scene.band[0] <= low_hz and high_hz <= scene.band[-1]) or not lay_out(scene).fits:
+            return scene
+        return scene.changed(band=[f"{freq!r} Hz" for freq in (low_hz, *scene.band, high_hz)])
 
     def prepare(self, sim: Simulation) -> Simulation:
         """A high Q then costs hundreds of periods, not its whole ring-down."""

@@ -125,6 +125,7 @@ class EquippingMetric(SpectrumMetric):
         raise NotImplementedError
 
     def in_scene(self, layout: Layout) -> Self:
+        self._require_fitted(layout)
         band = {"freqs_hz": self.freqs_hz or layout.freqs_hz}
         return super().in_scene(layout).model_copy(update=band)
 
@@ -142,6 +143,18 @@ class EquippingMetric(SpectrumMetric):
         monitors = self._monitors(sim)
         require_monitors(sim, monitors, self.label)
         return self.spectrum_of(results, monitors)
+
+    def _require_fitted(self, layout: Layout) -> None:
+        recorded = (f for monitor in layout.simulation.frequency_monitors for f in monitor.freqs_hz)
+        band = sorted({*layout.freqs_hz, *recorded})
+        key, wanted = ("freq_hz", [self.freq_hz]) if self.freq_hz else ("freqs_hz", self.freqs_hz)
+        for freq_hz in wanted or () if layout.fits else ():
+            if not band[0] * (1 - FREQUENCY_MATCH) <= freq_hz <= band[-1] * (1 + FREQUENCY_MATCH):
+                message = (
+                    f"metric.{key} has {freq_hz:.6g} Hz, but the Scene's materials are fitted "
+                    f"only from {band[0]:.6g} to {band[-1]:.6g} Hz."
+                )
+                raise unsupported(message, "Widen the Scene's band to hold it.", f"metric.{key}")
 
     def _monitors(self, sim: Simulation) -> Added:
         require_source(sim)
