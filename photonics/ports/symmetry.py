@@ -4,7 +4,8 @@ A renaming of ports does not say what becomes of each mode's sign. So the rotati
 behind it is found, and tried on the structures themselves.
 """
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
 import numpy as np
@@ -30,7 +31,7 @@ MISMATCH = 0.005  # of the points that lie in the device: what rounding to 1 nm 
 def symmetry_group(layout: Layout, channels: list[Channel]) -> list[Floats]:
     """Matrices P with S = P·S·Pᵀ, from the declared symmetries and the mirrors."""
     sim = layout.simulation
-    generators = [_declared(sim, channels, pairs) for pairs in layout.port_symmetries]
+    generators = [_declared(tuple(channels), (*p.items(),)) for p in layout.port_symmetries]
     for a in np.flatnonzero(sim.symmetry).tolist():
         mirror = _permutation(channels, reflection((a,)), np.zeros(3), SAME_PLACE_UM)
         generators += [] if mirror is None else [mirror]
@@ -70,9 +71,10 @@ def keeps_structures(sim: Simulation, matrix: Floats, shift_um: Floats) -> bool:
     return bool((before != after).sum() <= MISMATCH * (in_device[in_device > 0].min() + 200))
 
 
-def _declared(sim: Simulation, channels: list[Channel], pairs: Mapping[str, str]) -> Floats:
-    ports = {channel.port.name: channel.port for channel in channels}
-    moved = [(ports[a], ports[b]) for a, b in pairs.items() if a in ports and b in ports]
+@functools.lru_cache(maxsize=16)  # a metric asks when it names its runs, and when it reads them
+def _declared(channels: tuple[Channel, ...], pairs: tuple[tuple[str, str], ...]) -> Floats:
+    sim, ports = channels[0].sim, {channel.port.name: channel.port for channel in channels}
+    moved = [(ports[a], ports[b]) for a, b in pairs if a in ports and b in ports]
     slack_um = max(axis.widths_um.min() for axis in Grid.of(sim).axes if axis.n > 1) / 4
     if len(moved) == len(pairs) > 0:
         for matrix, shift_um in _motions(sim, moved, slack_um):
@@ -103,7 +105,7 @@ def _motions(
 
 
 def _permutation(
-    channels: list[Channel], matrix: Floats, shift_um: Floats, slack_um: float
+    channels: Sequence[Channel], matrix: Floats, shift_um: Floats, slack_um: float
 ) -> Floats | None:
     """None unless every channel lands on one."""
     permutation = np.zeros((len(channels),) * 2)
