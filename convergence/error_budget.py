@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from yeeflow.convergence.error_models import PRIOR, STAIRCASE_PRIOR
+from yeeflow.convergence.error_models import FIRST_ORDER_PRIOR, PRIOR, STAIRCASE_PRIOR
 from yeeflow.convergence.estimator import assess
 from yeeflow.convergence.probes import (
     finest_pair,
@@ -16,7 +16,7 @@ from yeeflow.convergence.probes import (
     probe_error,
 )
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
-from yeeflow.convergence.refinement.scales import has_curved_metal
+from yeeflow.convergence.surfaces import has_curved_metal, has_first_order_curves
 from yeeflow.convergence.trials import Trial
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.schemas.arrays import Floats
@@ -86,7 +86,8 @@ def find(trials: Sequence[Trial], metric: Metric, settings: Knobs) -> Finding:
     if staircased and len(rungs) < CURVED_METAL_RUNGS:
         reason = f"Curved metal needs {CURVED_METAL_RUNGS} rungs, and there are {len(rungs)}."
         return Finding(rungs, finest, parts, None, reason)
-    mesh = assess([r.cell_um for r in rungs], table, STAIRCASE_PRIOR if staircased else PRIOR)
+    smoothed = FIRST_ORDER_PRIOR if has_first_order_curves(rungs[0].sim) else PRIOR
+    mesh = assess([r.cell_um for r in rungs], table, STAIRCASE_PRIOR if staircased else smoothed)
     if mesh.uncertainty is not None:
         parts = {"mesh": mesh.uncertainty, **parts}
     unconfirmed = _unconfirmed_run_time(trials, metric, rungs)

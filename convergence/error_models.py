@@ -25,6 +25,7 @@ PRIOR = {
     "singular": 0.13,  # corners, or diagonal smoothing of curves: a smooth term of low order
 }
 STAIRCASE_PRIOR = {"staircase": 0.9, "singular": 0.1}
+FIRST_ORDER_PRIOR = {"staircase": 0.3, "singular": 0.7}  # where a term in h is known to be there
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,19 @@ from yeeflow.convergence.history import History
 from yeeflow.convergence.planner import Verdict
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.scales import cells_per_wavelength
+from yeeflow.convergence.request import Study
 from yeeflow.convergence.trials import Trial
 from yeeflow.photonics.metrics.base import MAIN_RUN
 
 RunRecords = Mapping[Knobs, Mapping[str, RunRecord]]
+MAX_WARNINGS = 4
 
 
 def gather(
     history: History,
     verdict: Verdict,
     runs: RunRecords,
-    spec_sha256: str,
+    study: Study,
     seconds: float,
     flow_run_id: str | None = None,
 ) -> Evidence:
@@ -48,7 +50,9 @@ def gather(
             dl_um=cost.dl_um, seconds=cost.seconds, memory_bytes=int(cost.memory_bytes)
         ),
         sentence=wording.sentence(history.metric.label, finding, total, index),
-        interpretation=wording.interpretation(name, verdict, index),
+        interpretation=" Warning: ".join(
+            [wording.interpretation(name, verdict, index), *study.warnings[:MAX_WARNINGS]]
+        ),
         converged=name == "converged",
         metric_name=history.metric.label,
         tol=tolerance.atol + tolerance.rtol * abs(finding.value[index] if last else 0),
@@ -67,7 +71,7 @@ def gather(
         critical_index=index,
         settings=verdict.settings.name,
         smoothing=finest.sim.subpixel_method if finest and finest.sim.subpixel else None,
-        spec_sha256=spec_sha256,
+        spec_sha256=study.spec_sha256,
         cell_steps=sum(trial.cell_steps for trial in history.trials),
         seconds=seconds,
         flow_run_id=flow_run_id,

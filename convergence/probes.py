@@ -35,6 +35,11 @@ def probe_error(trials: Sequence[Trial], metric: Metric, knob: str, base: Knobs)
         return base if all(trial.knobs != base for trial in trials) else base.raised(knob)
     change = _change(trials, metric, *pair)
     longer = pair[1]
+    if knob == "materials" and any(part.medium.lossy for part in longer.sim.structures):
+        # Moved together, the errors in index and in loss could cancel.
+        if (in_loss := finest_pair(trials, knob, longer.knobs.materials)) is None:
+            return longer.knobs.raised(knob)
+        change = change + _change(trials, metric, *in_loss)
     if (
         knob != "run_time"
         or np.isinf(change).any()

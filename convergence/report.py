@@ -89,7 +89,7 @@ def report_on(folder: Path, spec_sha256: str | None = None) -> ConvergenceReport
         document = read_document(folder)
     except (OSError, ValueError) as error:
         message = f"{EVIDENCE_FILE} cannot be read: {str(error)[:300]}"
-        return ConvergenceReport(**keys, format="unrecognized", message=message)
+        return ConvergenceReport(**keys, format="unrecognized", keys=[], message=message)
     try:
         keys |= _WireReport.model_validate(document).model_dump()
     except ValidationError:

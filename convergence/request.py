@@ -8,6 +8,7 @@ from yeeflow.convergence.error_budget import Tolerance
 from yeeflow.convergence.refinement.builders import Builder, builder_ladder
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.ladder import Ladder, spec_ladder
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.metrics.loading import MetricLike, load_metric
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
@@ -26,6 +27,7 @@ class Study:
     metric: Metric
     tolerance: Tolerance
     ladder: Ladder
+    warnings: tuple[str, ...] = ()  # where the Simulation may not be the Scene that was meant
 
 
 def checked_study(
@@ -63,7 +65,9 @@ def checked_study(
         return Study(loaded, digest(loaded), measure, tolerance, spec_ladder(loaded, measure))
     from yeeflow.convergence.refinement.scenes import scene_ladder
 
-    return Study(loaded, spec_digest(loaded), measure, tolerance, scene_ladder(loaded, measure))
+    ladder, issues = scene_ladder(loaded, measure), lay_out(measure.adapt(loaded)).issues
+    warnings = tuple(found.message for found in issues if found.severity == "warning")
+    return Study(loaded, spec_digest(loaded), measure, tolerance, ladder, warnings)
 
 
 def spec_digest(spec: AnySpec) -> str:

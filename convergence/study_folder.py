@@ -11,9 +11,11 @@ from pydantic import ValidationError
 from yeeflow.convergence.evidence import Evidence, RunRecord
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import Study
+from yeeflow.photonics.metrics.base import MAIN_RUN, Metric, unsupported
+from yeeflow.photonics.metrics.fixed_angle import is_angle_run
 from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, EVIDENCE_FILE, SIM_FILE, claim_folder
 from yeeflow.results.manifest import file_inside
-from yeeflow.results.result import open_result
+from yeeflow.results.result import Result, open_result
 from yeeflow.results.reuse import solve_key
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import canonical_text, digest
@@ -126,6 +128,34 @@ def binding_problems(folder: Path, evidence: Evidence) -> list[str]:
             if name := _changed_file(folder, run.folder, run):
                 problems.append(f"{run.folder[:100]}/{name} has changed or is missing.")
     return problems
+
+
+def finest_results(folder: Path, metric: Metric) -> dict[str, Result] | None:
+    """All the runs of the finest rung, if the folder is a study of this metric that took several.
+
+    Raises for another metric if the folder's own run has only one frequency of a fixed angle.
+    """
+    folder = folder.resolve()
+    try:
+        evidence = read_evidence(folder)
+    except YeeflowError:
+        return None
+    others = evidence.ladder[-1].other_runs if evidence.ladder else {}
+    if not others or _changed_file(folder, ".", evidence.ladder[-1]):
+        return None
+    if evidence.metric == metric.model_dump(mode="json") and not any(
+        _changed_file(folder, run.folder, run) for run in others.values()
+    ):
+        places = {MAIN_RUN: folder} | {name: folder / run.folder for name, run in others.items()}
+        return {name: open_result(place) for name, place in places.items()}
+    if any(map(is_angle_run, others)):
+        raise unsupported(
+            f"{folder} is a study at a fixed angle, so its own run has only the first frequency. "
+            "The others serve only the study's metric, and only while rungs/ is unchanged.",
+            "Pass the spec to run_convergence with this metric, or measure a plain run of it.",
+            "result_dir",
+        )
+    return None
 
 
 def _changed_file(folder: Path, place: str, run: RunRecord) -> str | None:

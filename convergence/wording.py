@@ -5,7 +5,8 @@ import math
 from yeeflow.convergence.error_budget import Finding
 from yeeflow.convergence.planner import Verdict
 from yeeflow.convergence.refinement.knobs import Knobs
-from yeeflow.convergence.refinement.scales import cells_per_wavelength, has_curved_metal
+from yeeflow.convergence.refinement.scales import cells_per_wavelength
+from yeeflow.convergence.surfaces import has_curved_metal
 from yeeflow.convergence.trials import Trial
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Grid
@@ -105,10 +106,10 @@ def _dispersion(sim: Simulation) -> str:
 
 
 def _layers(sim: Simulation) -> str:
-    kinds = {
-        f"{axis.length_um - axis.node_um(axis.interior[1]):.3g} µm of "
-        + ("PML" if axis.boundary == "pml" else "absorber")
-        for axis in Grid.of(sim).axes
-        if axis.layers
-    }
-    return " and ".join(sorted(kinds)) or "no absorbing layers"
+    kinds = []
+    for boundary, name in (("pml", "PML"), ("absorber", "absorber")):
+        axes = [axis for axis in Grid.of(sim).axes if axis.layers and axis.boundary == boundary]
+        if depths_um := [axis.length_um - axis.node_um(axis.interior[1]) for axis in axes]:
+            ends = dict.fromkeys(f"{end(depths_um):.3g}" for end in (min, max))
+            kinds.append(f"{' to '.join(ends)} µm of {name}")
+    return " and ".join(kinds) or "no absorbing layers"

@@ -79,7 +79,7 @@ def study_flow(
             step = stages.plan_next_run(history, left())
 
     seconds = time.monotonic() - started
-    evidence = stages.gather_evidence(history, step, runs, study.spec_sha256, seconds, flow_run.id)
+    evidence = stages.gather_evidence(history, step, runs, study, seconds, flow_run.id)
     return answer_of(evidence, folder, stages.publish_evidence(evidence, folder))
 
 

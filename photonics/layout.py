@@ -91,7 +91,7 @@ class Refinement:
     layers: int = 0  # thickenings of the absorbing layers
     distance: int = 0  # steps by which they move outward
     rounding: int = 0  # changes the time step in its sixth digit
-    materials: int = 0  # moves each fitted medium by the error of its fit
+    materials: int = 0  # 1 moves Re eps of each fitted medium by its fit's error, 2 Im eps too
 
 
 class _Kept(BaseModel, defer_build=True):

@@ -18,7 +18,7 @@ class Knobs:
     layers: int = 0  # thickens the absorbing layers
     distance: int = 0  # moves them outward
     rounding: int = 0  # changes the time step in its sixth digit, so all rounding is new
-    materials: int = 0  # moves a Scene's fitted media by the errors of their fits
+    materials: int = 0  # moves a Scene's fitted media by their errors: Re eps, then Im eps too
 
     def raised(self, knob: str) -> Self:
         return replace(self, **{knob: getattr(self, knob) + 1})

@@ -10,8 +10,10 @@ from yeeflow.convergence.refinement.flattening import flattened
 from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, OPENING_LEVELS, Knobs
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
 from yeeflow.convergence.refinement.scales import coarsening
+from yeeflow.convergence.surfaces import has_first_order_curves
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.raster.checks import engine_issues
+from yeeflow.raster.tilted import ROOMY_COURANT
 from yeeflow.schemas.checks.stages import runnable_issues
 from yeeflow.schemas.grid import Grid, yee_offset
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
@@ -56,7 +58,8 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
         message = "Every axis has one cell, so there is no mesh to refine."
         raise YeeflowError("cannot-refine", message, "Enlarge size_um.", path="size_um")
     time_s = spec.run.run_time_s or grid.n_steps * grid.dt_s
-    run = spec.run.model_copy(update={"run_time_s": time_s, "n_steps": None})
+    courant = min(spec.run.courant, ROOMY_COURANT if has_first_order_curves(spec) else 1)
+    run = spec.run.model_copy(update={"run_time_s": time_s, "n_steps": None, "courant": courant})
     sources = tuple(
         _on_its_mirrors(s, grid) if s.type == "point_dipole" and spec.placement == "snap" else s
         for s in spec.sources

@@ -56,15 +56,6 @@ def is_curved(shape: Geometry, grid: Grid) -> bool:
     return upright < len(shape.vertices_um)
 
 
-def has_curved_metal(sim: Simulation) -> bool:
-    grid, band = Grid.of(sim), band_hz(sim)
-    return any(
-        is_curved(part.geometry, grid)
-        and (part.medium.pec or min(part.medium.permittivity_at(f).real for f in band) < 0)
-        for part in sim.structures
-    )
-
-
 def background_wavelength_um(sim: Simulation, freq_hz: float) -> float:
     return C0 / freq_hz / UM / math.sqrt(sim.background.permittivity)
 

@@ -36,8 +36,13 @@ def angle_runs(runs: Mapping[str, Simulation], freqs_hz: Sequence[float]) -> dic
 def results_by_angle(results: Mapping[str, Result]) -> list[dict[str, Result]]:
     """The results of each frequency of `angle_runs`; other results form a single group."""
     count = sum(name.endswith(MAIN_RUN) for name in results)
-    names = [name for name in results if not re.match(r"f\d+-", name)]
+    names = [name for name in results if not is_angle_run(name)]
     return [{name: results[_prefix(index) + name] for name in names} for index in range(count)]
+
+
+def is_angle_run(name: str) -> bool:
+    """Whether it is the run of a frequency other than the first, perhaps of a metric's part."""
+    return bool(re.match(r"(p\d+-)*f\d+-", name))
 
 
 def _prefix(index: int) -> str:

@@ -35,7 +35,8 @@ def cross_section(layout: Layout, query: ModeQuery) -> Simulation:
         _move(structure, shift_um)
     freq_hz = C0 / (query.wavelength_um * UM)
     pulse = {"type": "gaussian_pulse", "freq0_hz": freq_hz, "fwidth_hz": freq_hz / 100}
-    dipole = {"type": "point_dipole", "center_um": middle_um, "polarization": "Ez"}
+    in_plane = f"E{AXES[sorted_axes(normal)[1]]}"  # as a mode's E is, which a study must know
+    dipole = {"type": "point_dipole", "center_um": middle_um, "polarization": in_plane}
     mesh = {"type": "graded", "coords": coords} if coords else {"type": "uniform"}
     return construct(
         document

@@ -55,7 +55,7 @@ def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
     needs = [needs_of(reaching, axis, ports, launches, interior) for axis in draft.axes]
     if rung and rung.materials:
         for medium in media:
-            draft = draft.with_medium(medium, draft.palette.strayed(medium))
+            draft = draft.with_medium(medium, draft.palette.strayed(medium, rung.materials > 1))
     bloch_per_um = _bloch_per_um(draft, launches)
     if bloch_per_um[draft.dimensions :].any():
         interior[draft.dimensions :] = -THIN_UM / 2, THIN_UM / 2

@@ -94,5 +94,5 @@ def launch_notes(draft: Draft, launches: list[Launch]) -> Iterator[Issue]:
                 f"One run fixes the Bloch vector, so the angle goes from {first:.3g}° "
                 f"to {last:.3g}° over the band."
             )
-            fix = "Use the fixed_angle metric for a spectrum at one angle."
+            fix = "A metric holds the angle fixed, with one run for each frequency."
             yield issue("scene-note", message, fix, path=f"{launch.path}.angle")

@@ -85,15 +85,15 @@ class Palette:
         entries = (entry for medium, entry in self.fitted.items() if medium in used)
         return tuple(MaterialFit(each.name, each.fit.error, each.fit.source) for each in entries)
 
-    def strayed(self, medium: Medium) -> Medium:
-        """The medium moved by the whole error of its fit, to see what that does to an answer."""
+    def strayed(self, medium: Medium, in_loss: bool) -> Medium:
+        """Re eps moved by the whole error of the fit; with `in_loss`, a lossy Im eps as well."""
         if (entry := self.fitted.get(medium)) is None:
             return medium
         n, error_n, error_k = self.index(medium), entry.fit.error_n, entry.fit.error_k
         real = 2 * (n.real * error_n + n.imag * error_k)
-        imaginary = 0.0 if is_plain(medium) else 2 * (n.real * error_k + n.imag * error_n)
+        imaginary = 2 * (n.real * error_k + n.imag * error_n) * (in_loss and medium.lossy)
         if medium.poles and not medium.conductivity_s_per_m:
-            # Conduction would also switch off the off-diagonal smoothing, a far larger change.
+            # Conduction beside a pole switches off the off-diagonal smoothing, a far larger change.
             *others, pole = sorted(medium.poles, key=lambda pole: pole.delta_eps)
             own_hz, f = pole.resonance_frequency_hz, self.middle_hz
             detuning = abs(own_hz**2 - f**2 - 1j * pole.linewidth_hz * f)

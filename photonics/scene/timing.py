@@ -10,6 +10,7 @@ from yeeflow.photonics.materials.media import STEPS_PER_PERIOD
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.mesh import Mesh
 from yeeflow.photonics.scene.waves import Launch
+from yeeflow.raster.tilted import ROOMY_COURANT
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import MIN_CELLS
@@ -69,6 +70,10 @@ def courant_for(
     for launch in launches:
         index = math.sqrt(launch.medium(draft).permittivity)
         limits.append(math.sqrt(3) * index * math.cos(launch.wave.angle))
-    if any(solid.medium.dispersive for solid in draft.solids):  # fits are stable up to this step
+    dispersive = {solid.medium for solid in draft.solids if solid.medium.dispersive}
+    if dispersive:  # fits are stable up to this step
         limits.append(C0 / UM * per_um / (STEPS_PER_PERIOD * draft.palette.band_hz[1]))
+    smoothed = not all(map(draft.palette.is_ever_metal, dispersive))
+    if rung and smoothed and any(solid.curved for solid in draft.solids):
+        limits.append(ROOMY_COURANT / COURANT)
     return float(min(COURANT * min(limits), draft.scene.numerics.courant))

@@ -148,3 +148,15 @@ def test_the_example_inside_a_users_flow(tmp_path):
     assert "coating passes" in run_example("study_in_your_flow.py", tmp_path)
     evidence = read_evidence(tmp_path / "runs/coating")
     assert abs(1 - evidence.value - film(1.9**0.5, 0.28, 3.1**0.5, 193e12)) <= evidence.uncertainty
+
+
+def test_a_fixed_angle_study_is_measured_whole_and_repeats_its_scene_s_warnings(tmp_path):
+    wafer = {"type": "box", "material": "Si", "x": ["-inf", 0]}
+    wave = {"type": "plane_wave", "direction": "+x", "polarization": "s", "angle": "5 deg"}
+    scene = {"dimensions": 1, "band": ["1.3 um", "1.6 um"], "objects": [wafer], "sources": [wave]}
+    evidence = yf.converge(scene, {"kind": "diffraction"}, atol=0.05, output_dir=tmp_path)
+    assert "Warning: As a plane wave's medium" in evidence.interpretation
+    measured = measure({"kind": "diffraction"}, tmp_path)
+    assert (measured.value, len(measured.freqs_hz)) == (evidence.ladder[-1].value, 2)
+    with pytest.raises(yf.YeeflowError, match=r"metric-unsupported.*fixed angle"):
+        measure({"kind": "diffraction", "polarization": "s"}, tmp_path)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from yeeflow.convergence.study_folder import finest_results
 from yeeflow.engine.simulation import start_simulation
 from yeeflow.engine.waiting import raise_if_failed, wait_for
 from yeeflow.photonics.layout import holding, layout_of
@@ -18,6 +19,8 @@ from yeeflow.schemas.wire import Simulation
 
 def results_for(metric: Metric, result: Result, device: str, wait_s: float) -> dict[str, Result]:
     """A Scene is solved again for monitors that it lacks. A Simulation must have its own."""
+    if studied := finest_results(result.folder, metric):
+        return studied
     layout, own = layout_of(result), result.simulation
     if result.laid_out and not isinstance(
         scene := load_spec(result.folder / SCENE_FILE), Simulation
