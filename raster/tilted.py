@@ -19,7 +19,7 @@ def inverse_ceiling(grid: Grid, courant: float) -> float:
 
     A Bloch vector along a one-cell axis may need that slack itself.
     """
-    if any(axis.n == 1 and axis.bloch_k_per_um for axis in grid.axes):
+    if grid.has_flat_bloch_axis:
         return 1.0
     return max(FULL_COURANT / courant, 1.0) ** 2
 

@@ -80,6 +80,11 @@ class Axis:
         return self.node_um(self.n)
 
     @property
+    def bloch_phase(self) -> float:
+        """What the fields gain in phase over one period."""
+        return self.bloch_k_per_um * self.length_um
+
+    @property
     def interior(self) -> tuple[int, int]:
         """First and last node outside the absorbing layers."""
         return (0 if self.mirror else self.layers), self.n - self.layers
@@ -161,6 +166,11 @@ class Grid:
     def complex(self) -> bool:
         """Whether a Bloch phase makes the fields complex."""
         return any(axis.bloch_k_per_um for axis in self.axes)
+
+    @property
+    def has_flat_bloch_axis(self) -> bool:
+        """Whether fields vary along an axis that has only one cell."""
+        return any(axis.n == 1 and axis.bloch_k_per_um for axis in self.axes)
 
     @property
     def num_cells(self) -> int:

@@ -69,7 +69,7 @@ class Line:
         """d/dx from nodes to cells, and from cells to nodes."""
         step = sparse.eye_array(len(self), k=1) - sparse.eye_array(len(self))
         if self.wraps:
-            turn = np.real_if_close(np.exp(1j * self.axis.bloch_k_per_um * self.axis.length_um))
+            turn = np.real_if_close(np.exp(1j * self.axis.bloch_phase))
             step = step + turn.item() * sparse.eye_array(len(self), k=1 - len(self))
         cells, nodes = (
             sparse.diags_array(np.divide(1, lengths, out=0 * lengths, where=lengths != 0))

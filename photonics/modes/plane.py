@@ -86,6 +86,6 @@ class Plane:
             np.ravel_multi_index((component[kept] == across[1], *(cell[kept] - start).T), shape)
             for component, cell in ends
         )
-        phases = turns[kept] @ [axis.bloch_k_per_um * axis.length_um for axis in self.axes]
+        phases = turns[kept] @ [axis.bloch_phase for axis in self.axes]
         values = np.real_if_close(terms.value[kept] * np.exp(1j * phases))
         return sparse.csr_array((values, (rows, columns)), (np.prod(shape),) * 2)

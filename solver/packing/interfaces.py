@@ -28,7 +28,7 @@ class Interfaces:
         self._pairs = np.flatnonzero(stored[couplings.source_component])
         shape = (3, *layout.grid.sample_shape)
         turns, wrapped = np.divmod(couplings.source_cell[self._pairs], shape[1:])
-        phases = [axis.bloch_k_per_um * axis.length_um for axis in layout.grid.axes]
+        phases = [axis.bloch_phase for axis in layout.grid.axes]
         self._factors = couplings.value[self._pairs] * np.exp(1j * turns @ np.array(phases))
         groups = [
             (series.component[self._branches], series.cell[self._branches]),

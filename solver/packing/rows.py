@@ -3,7 +3,6 @@
 import numpy as np
 
 from yeeflow.schemas.arrays import Bools, Ints
-from yeeflow.schemas.grid import Axis
 from yeeflow.schemas.rows import lane_layers
 from yeeflow.solver import tables as t
 from yeeflow.solver.packing.faces import Layers, derivative_numbers
@@ -32,7 +31,7 @@ def _pack_row_axis(program: Program, layers: Layers, a: int, places: Ints) -> No
         numbers[:, magnetic, :3] = derivative_numbers(
             axis, OFFSETS[magnetic], layout.grid.dt_s, layers
         ).T
-        phase = step * _bloch_phase(axis)
+        phase = step * axis.bloch_phase
         numbers[seam, magnetic, [t.COS, t.SIN]] = np.cos(phase), np.sin(phase)
         beside = np.arange(layout.rows) + ((places + step) % axis.samples - places) * rows_apart
         beside = np.where((places != seam) | axis.wraps, beside, -1)
@@ -53,7 +52,7 @@ def _pack_lane_axis(program: Program, layers: Layers) -> None:
         pieces.append(np.pad(numbers, [(0, 0), (0, vectors * width - axis.samples)]).ravel())
         pieces.append((np.arange(width) == seam % width) * numbers[0, seam])
     header[t.LANE_NUMBERS] = program.table.add(np.concatenate(pieces)) // width
-    phase = _bloch_phase(axis)
+    phase = axis.bloch_phase
     header[t.LANE_TURN] = program.table.add([np.cos(phase), np.sin(phase)]) if axis.wraps else -1
     low, high = lane_layers(axis, width)
     header[[t.LOW_LAYER, t.HIGH_LAYER]] = low, high
@@ -67,7 +66,3 @@ def _reserve_psi(program: Program, a: int, needed: Bools, vectors: int) -> None:
     program.descriptors[:, t.PSI + a] = np.where(
         needed, start + (needed.cumsum() - 1) * per_row, -1
     )
-
-
-def _bloch_phase(axis: Axis) -> float:
-    return axis.bloch_k_per_um * axis.length_um

@@ -61,7 +61,7 @@ def plane_sheet(
     # The transverse wave vector as the grid's differences see it, in rad/µm.
     tilt = np.array(
         [
-            np.sin(axis.bloch_k_per_um * axis.length_um / axis.n / 2) * 2 * axis.n / axis.length_um
+            np.sin(axis.bloch_phase / axis.n / 2) * 2 * axis.n / axis.length_um
             for axis in (grid.axes[a] for a in across)
         ]
     )

@@ -90,7 +90,7 @@ def live_components(sim: Simulation, grid: Grid) -> set[str]:
         s.minor_polarization or s.polarization for s in sim.sources if s.type == "mode_source"
     ]
     flat = [a for a, axis in enumerate(grid.axes) if axis.n == 1 and not axis.bloch_k_per_um]
-    if any(axis.n == 1 and axis.bloch_k_per_um for axis in grid.axes):
+    if grid.has_flat_bloch_axis:
         return set(COMPONENTS)
     families = {tuple(yee_offset(name, a) for a in flat) for name in driven}
     return {name for name in COMPONENTS if tuple(yee_offset(name, a) for a in flat) in families}
