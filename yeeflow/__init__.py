@@ -4,6 +4,7 @@ Every layer is imported through this package, so its names load on first use.
 """
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -35,6 +36,10 @@ __all__ = [
     "smatrix",
     "sweep",
 ]
+
+# Python started in a clone finds this folder before any installed copy. The layers lie beside it.
+if (_clone := Path(__file__).parents[1]).joinpath("solver", "kernels").is_dir():
+    __path__ = [*__path__, str(_clone)]
 
 _PACKAGES = ("agent_tools", "convergence", "flows")
 _MODULES = {

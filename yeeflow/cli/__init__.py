@@ -22,6 +22,7 @@ COMMANDS = {
     "plot": ("plot", "draw a spec or a result"),
     "export": ("export", "write a result or a Scene in another format"),
     "runs": ("runs", "list, follow or cancel runs"),
+    "examples": ("examples", "copy the example specs and scripts to a folder"),
     "ui": ("ui", "serve the run history in Prefect's interface"),
 }
 DONE, BAD_INPUT, RUN_FAILED, VERDICT_NO, INTERRUPTED = 0, 1, 2, 3, 130

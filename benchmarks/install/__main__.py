@@ -1,0 +1,83 @@
+"""Installs the last commit in every way that the README names, and uses each installation.
+
+    python -m benchmarks.install python3.11 python3.13
+
+Each one gets a new environment outside the checkout, and the newest versions within our bounds.
+"""
+
+import argparse
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+SOURCES = ("wheel", "git", "sdist")
+INSTALLERS = ("uv", "pip")
+
+
+def run(*command: str | Path, **options) -> None:
+    subprocess.run(command, check=True, **options)
+
+
+def build(scratch: Path) -> dict[str, str]:
+    """What to give an installer, for each source. The wheel is built from the sdist."""
+    clone = scratch / "clone"
+    run("git", "clone", "--quiet", REPOSITORY, clone)
+    run("uv", "build", "--quiet", "--out-dir", scratch / "dist", clone)
+    return {
+        "wheel": str(next(scratch.glob("dist/*.whl"))),
+        "git": f"git+{clone.as_uri()}",
+        "sdist": str(next(scratch.glob("dist/*.tar.gz"))),
+    }
+
+
+def install(interpreter: str, installer: str, requirement: str, folder: Path) -> Path:
+    """Gives the new environment's Python."""
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    if installer == "uv":
+        run("uv", "venv", "--quiet", "--python", interpreter, folder, cwd=folder.parent)
+        run("uv", "pip", "install", "--quiet", "--python", folder, requirement, cwd=folder.parent)
+    else:
+        run(interpreter, "-m", "venv", folder)
+        run(python, "-m", "pip", "install", "--quiet", "--no-compile", requirement)
+    return python
+
+
+def use(python: Path, folder: Path, every_tool: bool) -> None:
+    folder.mkdir()
+    homes = {name: str(folder / name) for name in ("YEEFLOW_HOME", "PREFECT_HOME")}
+    script = Path(__file__).with_name("as_a_user.py")
+    options = ["--every-tool"] if every_tool else []
+    run(python, "-I", script, *options, cwd=folder, env=os.environ | homes)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("interpreters", nargs="+", help="commands or paths")
+    parser.add_argument("--sources", nargs="+", choices=SOURCES, default=SOURCES)
+    parser.add_argument("--installers", nargs="+", choices=INSTALLERS, default=INSTALLERS)
+    args = parser.parse_args()
+    failures = 0
+    with tempfile.TemporaryDirectory() as built:
+        requirements = build(Path(built))
+        ways = list(itertools.product(args.installers, args.sources))
+        for way, interpreter in itertools.product(ways, args.interpreters):
+            installer, source = way
+            print(f"{source} with {installer} on {interpreter}: ", end="", flush=True)
+            with tempfile.TemporaryDirectory() as scratch:
+                try:
+                    python = install(
+                        interpreter, installer, requirements[source], Path(scratch, "env")
+                    )
+                    use(python, Path(scratch, "my résumé"), every_tool=way == ways[0])
+                except subprocess.CalledProcessError as error:
+                    failures += 1
+                    print(f"FAILED. {error}", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
