@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.folder import SCENE_FILE
 from yeeflow.results.result import Result, open_result
-from yeeflow.results.scene_file import write_scene
+from yeeflow.results.scene_file import stored_scene_text
+from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.grid import AXES, Grid, sorted_axes
 from yeeflow.schemas.issues import Issue
 from yeeflow.schemas.wire import GaussianPulse, PortPlane, Simulation
@@ -152,11 +153,16 @@ def at_scene_paths(issues: Iterable[Issue], layout: Layout) -> list[Issue]:
 
 def keep_scene(layout: Layout, folder: Path) -> None:
     """Write scene.json beside a finished result, so that it answers in the Scene's terms."""
+    if layout.scene and (text := scene_text(layout, open_result(folder).recorded_sha256)):
+        publish_text(folder / SCENE_FILE, text)
+
+
+def scene_text(layout: Layout, input_sha256: str | None) -> str | None:
+    """The scene.json for the result of that digest, if the layout is a Scene's."""
     if layout.scene is None:
-        return
+        return None
     kept = _Kept.model_validate(layout, from_attributes=True).model_dump(mode="json")
-    digest = {"input_sha256": open_result(folder).recorded_sha256}
-    write_scene(folder, layout.scene.text(), digest | kept)
+    return stored_scene_text(layout.scene.text(), {"input_sha256": input_sha256} | kept)
 
 
 def layout_of(result: Result) -> Layout:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from yeeflow.results.room import full_disk
+from yeeflow.results.user_folder import DRAFTS, publish_text
 from yeeflow.schemas.issues import YeeflowError
 
 SIM_FILE = "sim.json"
@@ -45,14 +47,22 @@ def claim_folder(
             return folder
     except (OSError, ValueError) as error:
         message = f"Cannot use {folder} as the output folder: {error}."
-        raise YeeflowError("invalid-argument", message, "Choose another folder.") from None
+        refusal = YeeflowError("invalid-argument", message, "Choose another folder.")
+        raise (
+            full_disk(error, folder) if isinstance(error, OSError) else None
+        ) or refusal from None
     raise YeeflowError("output-dir-in-use", f"{folder} holds {other_work}; nothing was changed.")
+
+
+def visible_names(folder: Path) -> set[str]:
+    """What the folder holds, but for our own bookkeeping and that of file managers."""
+    return {entry.name for entry in folder.iterdir() if not entry.match(DRAFTS)} - _IGNORED
 
 
 def _other_work(
     folder: Path, sim_text: str | None, study: bool, log_file: Path | None
 ) -> str | None:
-    names = {entry.name for entry in folder.iterdir()} - _IGNORED
+    names = visible_names(folder)
     if log_file and log_file.parent.resolve() == folder.resolve():
         names.discard(log_file.name)
     of_study = {name for name in names if any(fnmatchcase(name, p) for p in _STUDY_FILES)}
@@ -78,6 +88,14 @@ def _holds_text(path: Path, text: str) -> bool:
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
+def expect_scene(folder: Path, scene_text: str | None) -> None:
+    """The folder's next result gets this scene.json. Without it, its coordinates would differ."""
+    if scene_text:
+        publish_text(folder / CONTROL_FOLDER / SCENE_FILE, scene_text)
+    else:
+        (folder / CONTROL_FOLDER / SCENE_FILE).unlink(missing_ok=True)
+
+
 @contextlib.contextmanager
 def publishing(folder: Path) -> Iterator[Path]:
     """Yields a scratch folder, whose files then move into `folder`, the manifest last.
@@ -90,6 +108,8 @@ def publishing(folder: Path) -> Iterator[Path]:
     try:
         staging.mkdir(parents=True)
         yield staging
+        if (staging / MANIFEST_FILE).exists() and (control / SCENE_FILE).exists():
+            shutil.copyfile(control / SCENE_FILE, staging / SCENE_FILE)
         files = sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST_FILE)
         for file in files:
             with file.open("rb+") as stream:
@@ -99,6 +119,7 @@ def publishing(folder: Path) -> Iterator[Path]:
         for file in files:
             file.replace(folder / file.name)
         (control / _PUBLISHING).unlink()
+        expect_scene(folder, None)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         with contextlib.suppress(OSError):  # it stays if it holds a run's status

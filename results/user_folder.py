@@ -8,6 +8,8 @@ import platformdirs
 
 from yeeflow.schemas.file_root import own_folder
 
+DRAFTS = ".*.yeeflow-draft"  # what a writer that was killed leaves
+
 
 def user_folder(*parts: str) -> Path:
     """A path under $YEEFLOW_HOME, or under the platform's data folder. Nothing is created."""
@@ -16,11 +18,15 @@ def user_folder(*parts: str) -> Path:
 
 
 def publish_text(path: Path, text: str) -> None:
-    """Readers see the old text or the new, never a part."""
+    publish_bytes(path, text.encode())
+
+
+def publish_bytes(path: Path, data: bytes) -> None:
+    """Readers see the old data or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    draft = path.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(data)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -17,7 +17,9 @@ from yeeflow.results.runs import Progress
 from yeeflow.results.summary import ResultSummary, summarise
 from yeeflow.schemas.canonical import execution_text
 from yeeflow.schemas.checks.stages import device_issues, preflight_issues, runnable_issues
+from yeeflow.schemas.cost import memory_bytes
 from yeeflow.schemas.estimate import estimate
+from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
 from yeeflow.schemas.wire import Simulation
 from yeeflow.tasks.active_run import active_run
@@ -74,7 +76,9 @@ def run_solver(
 ) -> bool:
     """Solve in a child process, unless a finished solve is reused."""
     run = active_run.get()
-    solve = (run and run.head_start) or Solve(folder, execution_text(sim), device, reuse)
+    solve = (run and run.head_start) or Solve(
+        folder, execution_text(sim), device, reuse, memory_bytes=memory_bytes(sim, Grid.of(sim))
+    )
     watch = _Watch(math.inf if deadline_s is None else deadline_s)
     reused = solve.wait(watch)
     watch.publish(100, "done")

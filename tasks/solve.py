@@ -1,23 +1,19 @@
 """One solve on a thread of its own: reuse a finished one, or queue for the device and run it."""
 
-import contextlib
-import itertools
-import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from yeeflow.results.folder import claim_folder
+from yeeflow.results.folder import claim_folder, expect_scene
 from yeeflow.results.reuse import remember, reuse_into, solve_key
 from yeeflow.results.runs import Progress
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.issues import Issue, YeeflowError
-from yeeflow.schemas.machine import own_cores, solver_threads
+from yeeflow.schemas.machine import solver_threads
 from yeeflow.tasks.solver_process import POLL_S, Event, close_solver, warm_solver
+from yeeflow.tasks.turns import idle_slots, memory_for, slot_on
 
 KEPT_SOLVERS = 4
 
@@ -25,14 +21,24 @@ KEPT_SOLVERS = 4
 class Solve:
     """Starts at once. It needs no Prefect, so a new engine can begin while Prefect still loads.
 
-    With `one_thread`, it leaves the other cores to solves beside it.
+    With `one_thread`, it leaves the other cores to solves beside it. It waits until `memory_bytes`
+    are to be had. A `scene_text` becomes scene.json together with the result.
     """
 
     def __init__(
-        self, folder: Path, sim_text: str, device: str, reuse: bool, one_thread: bool = False
+        self,
+        folder: Path,
+        sim_text: str,
+        device: str,
+        reuse: bool,
+        one_thread: bool = False,
+        *,
+        memory_bytes: int = 0,
+        scene_text: str | None = None,
     ) -> None:
         self.progress = Progress(message="setting up")
         self._threads = 1 if one_thread else solver_threads()
+        self._memory_bytes, self._scene_text = memory_bytes, scene_text
         self._stop = threading.Event()
         self._reused: Future[bool] = Future()
         self._thread = threading.Thread(
@@ -61,14 +67,17 @@ class Solve:
 
     def _reuse_or_solve(self, folder: Path, sim_text: str, device: str, reuse: bool) -> bool:
         claim_folder(folder, sim_text)  # under the folder's lock, so no other run can slip in
+        expect_scene(folder, self._scene_text)
         key = solve_key(sim_text, device)
         if reuse and reuse_into(folder, key):
             return True
-        with self._turn_on(device) as slot:
+        with slot_on(device, self._threads, self._pause) as slot:
             if reuse and reuse_into(folder, key):  # the run ahead of us was the same
                 return True
             solver = warm_solver(device, slot, self._threads)
-            last = solver.solve(sim_text, str(folder), self._watch)
+            with memory_for(self._memory_bytes, solver.process.pid, self._pause):
+                self.progress = Progress(message="setting up")
+                last = solver.solve(sim_text, str(folder), self._watch)
             if last["event"] != "done":
                 solver.close()  # its device may be missing or in a bad state
                 raise _failure(last)
@@ -76,19 +85,10 @@ class Solve:
                 remember(folder, key)
         return False
 
-    @contextlib.contextmanager
-    def _turn_on(self, device: str) -> Iterator[int]:
-        """A solver's threads spin while they wait, so solves of all processes take turns."""
-        slots = _slots(device, self._threads)
-        try:
-            while (slot := _take_one(slots)) is None:
-                self.progress = Progress(message="queued behind another solve")
-                self._watch(None)
-                time.sleep(POLL_S / 2)
-            self.progress = Progress(message="setting up")
-            yield slot
-        finally:
-            _release(slots)
+    def _pause(self, reason: str) -> None:
+        self.progress = Progress(message=reason)
+        self._watch(None)
+        time.sleep(POLL_S / 2)
 
     def _watch(self, event: Event | None) -> None:
         if self._stop.is_set():
@@ -99,37 +99,9 @@ class Solve:
 
 def retire_spare_solvers() -> None:
     """End the idle one-thread solvers of a sweep, but for a few: each holds some memory."""
-    for slot, locks in list(enumerate(_slots("cpu", 1)))[KEPT_SOLVERS:]:
-        if _take_one([locks]) is not None:
+    for slot in idle_slots("cpu", 1):
+        if slot >= KEPT_SOLVERS:
             close_solver("cpu", slot, 1)
-            _release([locks])
-
-
-def _slots(device: str, threads: int) -> list[list[FileLock]]:
-    """For each solve that can run side by side on the device, the locks of its cores."""
-    kind, cores = ("cpu", own_cores()) if device == "cpu" else ("gpu", 1)
-    stem = f"{socket.gethostname()}-{kind}"  # a home folder may be shared between machines
-    locks = [FileLock(user_folder("queue", f"{stem}-{core}.lock")) for core in range(cores)]
-    width = min(threads, cores)
-    return [locks[first : first + width] for first in range(0, cores - width + 1, width)]
-
-
-def _take_one(slots: list[list[FileLock]]) -> int | None:
-    """With one slot, locks are kept as they come free, so that small solves cannot starve it."""
-    for slot, locks in enumerate(slots):
-        with contextlib.suppress(Timeout):
-            for lock in locks:
-                if not lock.is_locked:
-                    lock.acquire(blocking=False)
-            return slot
-        if len(slots) > 1:
-            _release([locks])
-    return None
-
-
-def _release(slots: list[list[FileLock]]) -> None:
-    for lock in itertools.chain(*slots):
-        lock.release()
 
 
 def _progress(event: Event) -> Progress:
