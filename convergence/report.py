@@ -1,17 +1,17 @@
 """What a folder's convergence.json says, whoever wrote it, and whether it fits the folder."""
 
-import contextlib
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from yeeflow.convergence.evidence import CostToReach, Evidence, Numbers, answer_of
-from yeeflow.convergence.study_folder import binding_problems, read_document, read_evidence
+from yeeflow.convergence.evidence import CostToReach, Numbers, answer_of
+from yeeflow.convergence.study_folder import binding_problems, evidence_in
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.results.folder import EVIDENCE_FILE
 from yeeflow.results.result import Result
-from yeeflow.schemas.issues import YeeflowError
+from yeeflow.results.stored import read_json
+from yeeflow.schemas.issues import Issue, YeeflowError
 
 NO_EVIDENCE = (
     "No convergence study stands behind this, so its error is unknown. "
@@ -78,6 +78,7 @@ class ConvergenceReport(StudyKeys):
 
     bound: bool | None = None  # whether the evidence is about the files that lie beside it
     problems: list[str] | None = None
+    issue: Issue | None = None  # `result-unreadable`, for a file that is not JSON
 
 
 def report_on(folder: Path, spec_sha256: str | None = None) -> ConvergenceReport:
@@ -86,23 +87,19 @@ def report_on(folder: Path, spec_sha256: str | None = None) -> ConvergenceReport
         return ConvergenceReport(found=False, message=NO_EVIDENCE)
     keys: dict[str, Any] = {"found": True, "path": str(path), "relation": "same-directory"}
     try:
-        document = read_document(folder)
-    except (OSError, ValueError) as error:
-        message = f"{EVIDENCE_FILE} cannot be read: {str(error)[:300]}"
-        return ConvergenceReport(**keys, format="unrecognized", keys=[], message=message)
+        document = read_json(folder, EVIDENCE_FILE)
+    except YeeflowError as error:  # the wire format answers this with a message
+        keys |= {"message": f"{error.issue.id}: {error.issue.message}", "issue": error.issue}
+        return ConvergenceReport(**keys, format="unrecognized", keys=[])
+    evidence = evidence_in(folder)
     try:
         keys |= _WireReport.model_validate(document).model_dump()
     except ValidationError:
         names = sorted(document)[:200] if isinstance(document, dict) else None
         return ConvergenceReport(**keys, format="unrecognized", keys=names)
     keys["format"] = "photonhub.convergence_report"
-    try:
-        evidence = Evidence.model_validate(document)
-    except ValidationError:
+    if evidence is None:
         words = "The verdict rests on successive changes: it has no error bar, nor a tie to a spec."
-        if "format_version" in document:
-            words = "The file is damaged or from a newer release, so it cannot be checked."
-            keys |= {"converged": False, "message": words}
         return ConvergenceReport(**keys, interpretation=words)
 
     problems = binding_problems(folder, evidence)
@@ -119,8 +116,7 @@ def report_on(folder: Path, spec_sha256: str | None = None) -> ConvergenceReport
 
 def evidence_for(result: Result, metric: Metric) -> tuple[bool, str]:
     """Whether a study gives this metric of this result an error bar, and a sentence on it."""
-    with contextlib.suppress(YeeflowError):
-        evidence = read_evidence(result.folder)
+    if evidence := evidence_in(result.folder):
         same = (
             evidence.metric == metric.model_dump(mode="json")
             and evidence.metric["kind"] != "function"

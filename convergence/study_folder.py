@@ -14,9 +14,9 @@ from yeeflow.convergence.request import Study
 from yeeflow.photonics.metrics.base import MAIN_RUN, Metric, unsupported
 from yeeflow.photonics.metrics.fixed_angle import is_angle_run
 from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, EVIDENCE_FILE, SIM_FILE, claim_folder
-from yeeflow.results.manifest import file_inside
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.reuse import solve_key
+from yeeflow.results.stored import checked, file_inside, read_json
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import canonical_text, digest
 from yeeflow.schemas.issues import YeeflowError
@@ -25,7 +25,6 @@ from yeeflow.schemas.wire import Simulation
 RUNS_FOLDER = "rungs"
 SUBJECT_FILE = "study.json"  # says whose runs these are, from before the first one starts
 SPEC_FILE = "spec.json"
-MAX_EVIDENCE_BYTES = 2**27
 
 
 def claim_study(folder: Path, study: Study) -> None:
@@ -91,29 +90,22 @@ def write_evidence(folder: Path, evidence: Evidence) -> None:
     publish_text(folder / EVIDENCE_FILE, text + "\n")
 
 
-def read_document(folder: Path) -> Any:
-    """convergence.json as it stands, with NaN as None. Raises OSError or ValueError."""
-    path = file_inside(folder.resolve(), EVIDENCE_FILE)
-    if path.stat().st_size > MAX_EVIDENCE_BYTES:
-        raise ValueError(f"it is over {MAX_EVIDENCE_BYTES} bytes")
-    try:
-        return json.loads(path.read_bytes(), parse_constant=lambda _: None)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-
-
 def read_evidence(folder: Path) -> Evidence:
-    try:
-        evidence = Evidence.model_validate(read_document(folder))
-        return evidence.model_copy(update={"output_dir": str(folder)})
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        reason = f"it is not in this release's format ({place}: {first['msg']})"
-    except (OSError, ValueError) as error:
-        reason = str(error)
-    message = f"Cannot read the {EVIDENCE_FILE} of {folder}: {reason[:300]}."
-    raise YeeflowError("result-unreadable", message, "Run the study again, or check the path.")
+    return _evidence(folder, read_json(folder, EVIDENCE_FILE))
+
+
+def evidence_in(folder: Path) -> Evidence | None:
+    """None if the folder has no convergence.json, or one that another program wrote."""
+    if not (folder / EVIDENCE_FILE).exists():
+        return None
+    document = read_json(folder, EVIDENCE_FILE)
+    ours = isinstance(document, dict) and "format_version" in document
+    return _evidence(folder, document) if ours or (folder / RUNS_FOLDER).exists() else None
+
+
+def _evidence(folder: Path, document: Any) -> Evidence:
+    evidence = checked(Evidence, document, folder, EVIDENCE_FILE)
+    return evidence.model_copy(update={"output_dir": str(folder)})
 
 
 def binding_problems(folder: Path, evidence: Evidence) -> list[str]:
@@ -136,9 +128,7 @@ def finest_results(folder: Path, metric: Metric) -> dict[str, Result] | None:
     Raises for another metric if the folder's own run has only one frequency of a fixed angle.
     """
     folder = folder.resolve()
-    try:
-        evidence = read_evidence(folder)
-    except YeeflowError:
+    if (evidence := evidence_in(folder)) is None:
         return None
     others = evidence.ladder[-1].other_runs if evidence.ladder else {}
     if not others or _changed_file(folder, ".", evidence.ladder[-1]):

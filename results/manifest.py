@@ -1,23 +1,17 @@
 """manifest.json: what a result folder holds. Its keys are the same for both data layouts."""
 
-import json
 import math
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import to_json
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from yeeflow.results.folder import MANIFEST_FILE
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, Axis
-from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire.base import Array, AxisName, Component, Count, Index, Positive, require
 
 MANIFEST_VERSION = "1"
 HDF5_FORMAT = "yeeflow-hdf5"
 HDF5_FORMAT_VERSION = 1
-MAX_MANIFEST_BYTES = 2**29
 
 DIMS = {
     "field_time": ("sample", "component"),
@@ -119,36 +113,3 @@ class Manifest(_Part):
             inside = (cells[-1] < n for cells, n in zip(entry.cells, self.grid.shape, strict=False))
             require(all(inside), f"the region of {entry.name} reaches outside the grid")
         return self
-
-
-def unreadable(folder: Path, reason: str) -> YeeflowError:
-    return YeeflowError("result-unreadable", f"Cannot read the result in {folder}: {reason}.")
-
-
-def file_inside(folder: Path, name: str) -> Path:
-    """A regular file of the folder, which must be a resolved path. Raises OSError otherwise."""
-    path = (folder / name).resolve()
-    if not path.is_relative_to(folder):
-        raise OSError(f"{name[:300]} lies outside the folder")
-    if not path.is_file():
-        raise OSError(f"{name[:300]} is missing")
-    return path
-
-
-def read_manifest(folder: Path) -> tuple[dict[str, Any], Manifest]:
-    """The document as it stands, with NaN as None, and its checked form."""
-    try:
-        path = file_inside(folder, MANIFEST_FILE)
-        require(path.stat().st_size <= MAX_MANIFEST_BYTES, "it is too large")
-        # Writing it again refuses what no answer could carry, such as broken Unicode.
-        document = json.loads(to_json(json.loads(path.read_bytes()), inf_nan_mode="null"))
-        return document, Manifest.model_validate(document)
-    except OSError as error:
-        raise unreadable(folder, f"{error}, so no run has finished there") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        reason = f"{MANIFEST_FILE} is damaged or from a newer release ({place}: {first['msg']})"
-        raise unreadable(folder, reason[:500]) from None
-    except (ValueError, RuntimeError) as error:
-        raise unreadable(folder, f"{MANIFEST_FILE} is damaged ({error})") from None

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import NDArray
 
 from yeeflow.results import bin_layout, hdf5_layout
-from yeeflow.results.folder import DATA_FILE, SCENE_FILE, SIM_FILE
+from yeeflow.results.folder import DATA_FILE, MANIFEST_FILE, SIM_FILE
 from yeeflow.results.labels import FLUX_UNITS, Labels
-from yeeflow.results.manifest import MonitorEntry, file_inside, read_manifest, unreadable
+from yeeflow.results.manifest import Manifest, MonitorEntry
 from yeeflow.results.scene_file import read_laid_out
+from yeeflow.results.stored import checked, file_inside, read_json, unreadable
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.json_text import check_limit
 from yeeflow.schemas.limits import MAX_SPEC_BYTES
@@ -47,7 +48,11 @@ class Result:
         self.folder = Path(folder)
         with self.reading("its path"):
             self.folder = self.folder.expanduser().resolve()
-        self.manifest, self.contents = read_manifest(self.folder)
+            if not (self.folder / MANIFEST_FILE).exists():
+                reason = f"{MANIFEST_FILE} is missing, so no run has finished there"
+                raise unreadable(self.folder, reason)
+        self.manifest: dict[str, Any] = read_json(self.folder, MANIFEST_FILE)
+        self.contents = checked(Manifest, self.manifest, self.folder, MANIFEST_FILE)
         self.entries = {entry.name: entry for entry in self.contents.monitors}
         self.is_hdf5 = self.contents.format is not None
         for name in {entry.file for entry in self.entries.values()}:
@@ -56,8 +61,7 @@ class Result:
                 if self.is_hdf5:
                     hdf5_layout.check(path, self.entries.values())
         self._stamp = self._data_stamp()
-        with self.reading(SCENE_FILE):
-            self.laid_out = read_laid_out(self.folder, self.recorded_sha256)
+        self.laid_out = read_laid_out(self.folder, self.recorded_sha256)
 
     def __repr__(self) -> str:
         return f"Result({str(self.folder)!r}, monitors={list(self)})"

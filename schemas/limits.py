@@ -3,6 +3,7 @@
 INT32_MAX = 2**31 - 1
 
 MAX_SPEC_BYTES = 128 * 2**20
+MAX_STORED_BYTES = 512 * 2**20  # of a manifest, or another JSON file of a result
 MAX_JSON_OBJECTS = 500_000
 MAX_JSON_ARRAYS = 2_000_000
 MAX_JSON_KEYS = 3_000_000

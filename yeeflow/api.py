@@ -35,7 +35,7 @@ def smatrix(
     Its attrs hold the rest of run_smatrix's answer, such as `touchstone_path` and `issues`.
     """
     from yeeflow.engine.smatrix import start_smatrix
-    from yeeflow.photonics.ports.folder import read_matrix
+    from yeeflow.photonics.ports.matrix_file import read_matrix
 
     record = finish(start_smatrix(spec, ports, output_dir, device))
     return read_matrix(Path(record.output_dir)).assign_attrs(record.answer)

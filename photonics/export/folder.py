@@ -11,8 +11,8 @@ from yeeflow.photonics.export.bin_folder import write_bin
 from yeeflow.photonics.layout import lay_out, runnable
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import SIM_FILE
-from yeeflow.results.manifest import unreadable
 from yeeflow.results.result import Result
+from yeeflow.results.stored import unreadable
 from yeeflow.schemas.canonical import canonical_text
 from yeeflow.schemas.issues import YeeflowError
 
@@ -53,7 +53,7 @@ def export_spec(spec: AnySpec, target: Path) -> list[Path]:
 def _datasets(
     source: Path, monitors: Sequence[str], format: Format
 ) -> Iterator[tuple[str, "xr.Dataset"]]:
-    from yeeflow.photonics.ports.folder import MATRIX_FILE, read_matrix  # ports load SciPy
+    from yeeflow.photonics.ports.matrix_file import MATRIX_FILE, read_matrix  # ports load SciPy
 
     if (source / MATRIX_FILE).is_file():
         matrix = read_matrix(source)

@@ -95,7 +95,7 @@ def _saved(modes: list[Mode], layout: Layout) -> Path:
     """
     origin_um, plane = layout.origin_um, modes[0].section.plane
     across, every = modes[0].section.plane.across, [mode.fields() for mode in modes]
-    arrays = {"n_eff": np.array([mode.n_eff for mode in modes])}
+    arrays = {"format_version": np.array(1), "n_eff": np.array([mode.n_eff for mode in modes])}
     for name, (_, *places_um) in every[0].items():
         values = np.array([fields[name][0] for fields in every], np.complex64)
         arrays[name] = values if across[0] < across[1] else values.swapaxes(1, 2)

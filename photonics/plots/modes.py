@@ -13,6 +13,7 @@ from yeeflow.photonics.plots.cuts import Cut, draw_outlines
 from yeeflow.photonics.plots.images import colour_scale, draw_image, outline_colour
 from yeeflow.photonics.user_files import existing_file
 from yeeflow.results.labels import unit_of
+from yeeflow.results.stored import unknown_version
 from yeeflow.schemas.grid import AXES, COMPONENTS
 from yeeflow.schemas.issues import YeeflowError
 
@@ -78,6 +79,8 @@ def _read(path: Path) -> tuple[Arrays, list[int]]:
             if sum(member.file_size for member in stored.zip.infolist()) > MAX_FILE_BYTES:
                 raise ValueError("it is too large")
             arrays: Arrays = dict(stored)
+        if (version := arrays["format_version"].item()) != 1:
+            raise unknown_version(path, path.name, version)
         u, v = (a for a in range(3) if f"Ex_{AXES[a]}_um" in arrays)
         for name in (*COMPONENTS, "structure"):
             lists = ["n_eff"] * (name in COMPONENTS) + [f"{name}_{AXES[a]}_um" for a in (u, v)]

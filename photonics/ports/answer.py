@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from yeeflow.photonics.ports.advice import port_issues
-from yeeflow.photonics.ports.folder import TOUCHSTONE_STEM, write_matrix
+from yeeflow.photonics.ports.folder import TOUCHSTONE_STEM
+from yeeflow.photonics.ports.matrix_file import write_matrix
 from yeeflow.photonics.ports.network import Network, decibels
 from yeeflow.photonics.touchstone import check_network, write_touchstone
 from yeeflow.results.result import Result

@@ -46,6 +46,7 @@ class Scene(SceneModel):
     and time is text with a unit, and may be arithmetic on the parameters: "w/2 + 20 nm".
     """
 
+    format_version: Literal[1] = 1
     description: Annotated[str, Field(strict=True)] = ""
     dimensions: Literal[1, 2, 3] = Field(3, description="2 is the x-y plane, 1 the x axis.")
     parameters: dict[
@@ -83,7 +84,7 @@ class Scene(SceneModel):
     def text(self) -> str:
         """JSON with one line for each object, port, source and monitor."""
         lines = []
-        for key, value in self._document.items():
+        for key, value in ({"format_version": self.format_version} | self._document).items():
             text = json.dumps(value, ensure_ascii=False)
             if isinstance(value, list) and len(text) > 80:
                 items = (json.dumps(item, ensure_ascii=False) for item in value)
@@ -134,6 +135,9 @@ class Scene(SceneModel):
     def _evaluate(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
         if not isinstance(data, Mapping):
             return handler(data)
+        if isinstance(version := data.get("format_version"), int) and version > 1:
+            problem = "it is past 1, so a newer release wrote this Scene"
+            raise Problem("spec-constraint", problem, "Upgrade yeeflow.", "format_version")
         try:
             document = json.loads(
                 json.dumps(anchored(data, Path.cwd()), default=_plain, ensure_ascii=False).encode()

@@ -18,6 +18,7 @@ AnySpec: TypeAlias = Spec | BaseModel  # the model is a Scene
 
 SIMULATION_KEYS = {"size_um", "grid", "run", "schema_version", "structures"}
 SCENE_KEYS = {"band", "objects", "ports", "dimensions", "parameters", "materials", "domain"}
+SCENE_KEYS |= {"format_version"}
 
 
 def is_scene(document: Mapping[str, Any]) -> bool:

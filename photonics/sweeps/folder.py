@@ -2,17 +2,14 @@
 
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from yeeflow.photonics.sweeps.record import Sweep
 from yeeflow.results.folder import claim_folder, publishing
-from yeeflow.results.manifest import file_inside
+from yeeflow.results.stored import read_record
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.issues import YeeflowError
 
 RECORD_FILE, HDF5_FILE, CSV_FILE = "sweep.json", "sweep.h5", "sweep.csv"
 RUNS_FOLDER = "points"
-MAX_RECORD_BYTES = 2**29
 
 
 def holds_sweep(folder: Path) -> bool:
@@ -55,19 +52,8 @@ def write_sweep(folder: Path, sweep: Sweep) -> list[Path]:
 
 
 def read_sweep(folder: Path) -> Sweep:
-    try:
-        folder = folder.expanduser().resolve()
-        path = file_inside(folder, RECORD_FILE)
-        if path.stat().st_size > MAX_RECORD_BYTES:
-            raise OSError(f"{RECORD_FILE} is over {MAX_RECORD_BYTES} bytes")
-        sweep = Sweep.model_validate_json(path.read_bytes())
-        return sweep.model_copy(update={"output_dir": str(folder)})
-    except ValidationError as error:
-        reason = f"{RECORD_FILE} is damaged or from a newer release ({error.errors()[0]['msg']})"
-    except (OSError, RuntimeError, ValueError) as error:
-        reason = str(error)
-    message = f"Cannot read a sweep in {str(folder)[:500]}: {reason[:300]}."
-    raise YeeflowError("result-unreadable", message, "Give the output_dir of run_sweep.")
+    sweep = read_record(Sweep, folder, RECORD_FILE)
+    return sweep.model_copy(update={"output_dir": str(folder.expanduser().resolve())})
 
 
 def _write_record(folder: Path, sweep: Sweep) -> None:

@@ -15,6 +15,7 @@ from yeeflow.results.csv_text import text_cell
 def to_dataset(sweep: Sweep) -> xr.Dataset:
     """A spectrum T runs along `T_f`; if points differ in their frequencies, along `T_index`."""
     data = xr.Dataset(coords={"point": np.array([row.point for row in sweep.rows], int)})
+    data.attrs.update(format=sweep.format, format_version=sweep.format_version)
     for name, unit in sweep.variables.items():
         values = [row.at[name] for row in sweep.rows]
         kind = str if any(isinstance(value, str | bool) for value in values) else float

@@ -46,8 +46,8 @@ def test_evidence_without_its_runs_is_not_believed(tmp_path):
 
 def test_a_newer_format_is_not_believed(tmp_path):
     newer = json.loads((SAMPLE / "convergence.json").read_text()) | {"format_version": 2}
-    report = report_of(tmp_path, json.dumps(newer))
-    assert not report.converged and "newer release" in report.message
+    with pytest.raises(YeeflowError, match=r"result-unreadable.*newer release"):
+        report_of(tmp_path, json.dumps(newer))
     with pytest.raises(YeeflowError, match="result-unreadable"):
         read_evidence(tmp_path)
 

@@ -10,7 +10,7 @@ from tests.results.recordings import FREQS, WATTS, written
 from yeeflow.agent_tools import export_result
 from yeeflow.cli import main
 from yeeflow.photonics.layout import lay_out
-from yeeflow.photonics.ports.folder import write_matrix
+from yeeflow.photonics.ports.matrix_file import write_matrix
 from yeeflow.photonics.scene.editing import template_document
 from yeeflow.results.result import open_result
 from yeeflow.results.write import write_bin_result

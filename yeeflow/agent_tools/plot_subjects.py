@@ -1,6 +1,5 @@
 """Works out what `plot_result` was pointed at, and which drawing fits it."""
 
-import contextlib
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +15,7 @@ from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S
 from yeeflow.convergence.evidence import Evidence
 from yeeflow.convergence.pictures import draw_ladder
 from yeeflow.convergence.report import evidence_for
-from yeeflow.convergence.study_folder import binding_problems, read_evidence
+from yeeflow.convergence.study_folder import binding_problems, evidence_in
 from yeeflow.engine.measuring import results_for
 from yeeflow.engine.waiting import folder_for
 from yeeflow.photonics.metrics.far_field import FarFieldMetric
@@ -26,7 +25,7 @@ from yeeflow.photonics.plots.canvas import Drawing, label, new_figure
 from yeeflow.photonics.plots.curves import Chart, Part
 from yeeflow.photonics.plots.field_cuts import FieldCut
 from yeeflow.photonics.plots.fields import FieldView, draw_field
-from yeeflow.photonics.ports.folder import MATRIX_FILE, read_matrix
+from yeeflow.photonics.ports.matrix_file import MATRIX_FILE, read_matrix
 from yeeflow.photonics.sweeps.folder import holds_sweep, read_sweep
 from yeeflow.photonics.touchstone.files import read_touchstone
 from yeeflow.photonics.touchstone.network import Network
@@ -109,10 +108,9 @@ def _network(path: Path) -> Network | None:
 
 
 def _bound_evidence(result: Result) -> Evidence | None:
-    with contextlib.suppress(YeeflowError):
-        evidence = read_evidence(result.folder)
-        if evidence.value is not None and not binding_problems(result.folder, evidence):
-            return evidence
+    evidence = evidence_in(result.folder)
+    if evidence and evidence.value is not None and not binding_problems(result.folder, evidence):
+        return evidence
     return None
 
 

@@ -180,7 +180,8 @@ def test_a_bare_number_takes_its_parameters_unit():
 def test_a_scene_keeps_what_was_written():
     written = scene(block("Si", x=[0, "w"]), parameters={"w": "1 um"})
     loaded = pickle.loads(pickle.dumps(load_scene(written)))
-    assert json.loads(loaded.text()) == loaded.model_dump() == written
+    assert loaded.model_dump() == written
+    assert json.loads(loaded.text()) == {"format_version": 1} | written
 
 
 def test_the_schema_resolves_and_names_every_key():
