@@ -24,8 +24,7 @@ def predicted_cost(trials: Sequence[Trial], like: Trial, knobs: Knobs) -> Cost:
     """The cost of `knobs`, scaled from a trial without building a Simulation of that size."""
     grid = Grid.of(like.sim)
     finer = knobs.level / like.knobs.level
-    dimensions = sum(axis.n > 1 for axis in grid.axes)
-    growth = finer**dimensions
+    growth = finer ** len(grid.varying)
     added = (knobs.layers - like.knobs.layers) + (knobs.distance - like.knobs.distance)
     growth *= 1.25 ** (added * sum(axis.layers > 0 for axis in grid.axes))
     longer = (1.3 if like.decayed else 2.0) ** (knobs.run_time - like.knobs.run_time)

@@ -19,11 +19,11 @@ SLOWEST_DECAY = 0.9  # of the error per doubling of the run
 
 def knobs_to_probe(trial: Trial) -> list[str]:
     """In the order of probing: a run that is cut short would spoil the later probes."""
-    axes = Grid.of(trial.sim).axes
+    grid = Grid.of(trial.sim)
     knobs = ["run_time", "rounding", *["materials"] * trial.fitted]
-    if any(axis.layers for axis in axes):
+    if any(axis.layers for axis in grid.axes):
         knobs.append("layers")
-        if sum(axis.n > 1 for axis in axes) > 1:  # in 1D nothing is evanescent
+        if len(grid.varying) > 1:  # in 1D nothing is evanescent
             knobs.append("distance")
     return knobs
 

@@ -109,7 +109,7 @@ def _layers(sim: Simulation) -> str:
     kinds = []
     for boundary, name in (("pml", "PML"), ("absorber", "absorber")):
         axes = [axis for axis in Grid.of(sim).axes if axis.layers and axis.boundary == boundary]
-        if depths_um := [axis.length_um - axis.node_um(axis.interior[1]) for axis in axes]:
+        if depths_um := [axis.layer_depth_um for axis in axes]:
             ends = dict.fromkeys(f"{end(depths_um):.3g}" for end in (min, max))
             kinds.append(f"{' to '.join(ends)} µm of {name}")
     return " and ".join(kinds) or "no absorbing layers"

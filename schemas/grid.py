@@ -90,6 +90,16 @@ class Axis:
         return (0 if self.mirror else self.layers), self.n - self.layers
 
     @property
+    def interior_um(self) -> tuple[float, float]:
+        first, last = self.interior
+        return self.node_um(first), self.node_um(last)
+
+    @property
+    def layer_depth_um(self) -> float:
+        """The thickness of the absorbing layers on the high face."""
+        return self.length_um - self.interior_um[1]
+
+    @property
     def smallest_width_um(self) -> float:
         return float(self.widths_um.min()) if self.graded else self.dl_um
 
@@ -158,6 +168,11 @@ class Grid:
         return x.n, y.n, z.n
 
     @property
+    def varying(self) -> list[int]:
+        """The axes that have more than one cell."""
+        return [index for index, axis in enumerate(self.axes) if axis.n > 1]
+
+    @property
     def sample_shape(self) -> tuple[int, int, int]:
         x, y, z = self.axes
         return x.samples, y.samples, z.samples
@@ -179,6 +194,14 @@ class Grid:
     def snap(self, component: str, point_um: tuple[float, float, float]) -> tuple[int, int, int]:
         i, j, k = (self.axes[a].snap(point_um[a], yee_offset(component, a)) for a in range(3))
         return i, j, k
+
+    def sample_cell_um(self, component: str, point_um: tuple[float, float, float]) -> list[float]:
+        """The sides of the nearest sample's cell. A dipole's moment is its amplitude times them."""
+        sample = self.snap(component, point_um)
+        return [
+            float((axis.widths_um if yee_offset(component, a) else axis.dual_widths_um)[sample[a]])
+            for a, axis in enumerate(self.axes)
+        ]
 
 
 def _axis(sim: Simulation, index: int) -> Axis:

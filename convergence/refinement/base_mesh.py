@@ -105,7 +105,7 @@ def _edge_cells_um(axis: Axis, unit: float) -> tuple[float, float]:
 
 def _anchors_um(sim: Simulation, index: int, axis: Axis) -> list[float]:
     """Places that should lie on nodes, the most important first."""
-    low, high = (axis.node_um(node) for node in axis.interior)
+    low, high = axis.interior_um
     parts = sorted(sim.structures, key=lambda p: not (p.medium.pec or p.medium.drude))
     faces = [face for part in parts for face in flat_faces_um(part.geometry, index)]
     if body := _round_body(sim):

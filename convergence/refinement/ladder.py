@@ -54,7 +54,7 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
     metric.check(spec)
     spec = metric.prepare(spec)
     grid = Grid.of(spec)
-    if all(axis.n == 1 for axis in grid.axes):
+    if not grid.varying:
         message = "Every axis has one cell, so there is no mesh to refine."
         raise YeeflowError("cannot-refine", message, "Enlarge size_um.", path="size_um")
     time_s = spec.run.run_time_s or grid.n_steps * grid.dt_s

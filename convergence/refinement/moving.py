@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, sorted_axes, yee_offset
-from yeeflow.schemas.wire import PointDipole
+from yeeflow.schemas.grid import AXES, Axis, cyclic_axes, sorted_axes
 
 Document = dict[str, Any]
 
@@ -28,8 +27,8 @@ class Move:
         old, new = self.old, self.new
         if side := self.side(x_um):
             end = side > 0
-            inner, edge = old.node_um(old.interior[end]), end * old.length_um
-            new_inner, new_edge = new.node_um(new.interior[end]), end * new.length_um
+            inner, edge = old.interior_um[end], end * old.length_um
+            new_inner, new_edge = new.interior_um[end], end * new.length_um
             depth = (x_um - inner) / (edge - inner)
             return (
                 new_inner + depth * (new_edge - new_inner) if depth < 1 else new_edge + x_um - edge
@@ -38,7 +37,7 @@ class Move:
 
     def side(self, x_um: float) -> int:
         """-1 in or beyond the low layers, +1 for the high ones, else 0."""
-        low, high = (self.old.node_um(node) for node in self.old.interior)
+        low, high = self.old.interior_um
         if self.old.layers and x_um > high + 1e-9:
             return 1
         return -1 if low and x_um < low - 1e-9 else 0
@@ -124,15 +123,6 @@ def move_port(port: Document, moves: Moves) -> None:
     port["position_um"] += moves[along].shift_um
     across = zip(port["center_um"], sorted_axes(along), strict=True)
     port["center_um"] = [x + moves[index].shift_um for x, index in across]
-
-
-def cell_sizes_um(dipole: PointDipole, grid: Grid) -> list[float]:
-    """The cell of a dipole's sample: its moment is the amplitude times their product."""
-    sample = grid.snap(dipole.polarization, dipole.center_um)
-    return [
-        float((axis.widths_um if yee_offset(dipole.polarization, a) else axis.dual_widths_um)[i])
-        for a, (axis, i) in enumerate(zip(grid.axes, sample, strict=True))
-    ]
 
 
 def _move_spans(item: Document, moves: list[Callable[[float, float], tuple[float, float]]]) -> None:

@@ -11,7 +11,6 @@ from yeeflow.convergence.refinement.launch_planes import with_clear_launches
 from yeeflow.convergence.refinement.moving import (
     Document,
     Move,
-    cell_sizes_um,
     move_monitor,
     move_port,
     move_source,
@@ -92,11 +91,9 @@ class Remesher:
         for written, source in zip(document["sources"], self.sim.sources, strict=True):
             move_source(written, (x, y, z))
             if source.type == "point_dipole":
-                moved = source.model_copy(update={"center_um": written["center_um"]})
-                volumes = (
-                    math.prod(cell_sizes_um(*pair)) for pair in ((source, old), (moved, new))
-                )
-                written["amplitude"] *= next(volumes) / next(volumes)
+                was = old.sample_cell_um(source.polarization, source.center_um)
+                now = new.sample_cell_um(source.polarization, written["center_um"])
+                written["amplitude"] *= math.prod(was) / math.prod(now)  # keeps its moment
         return Rung(with_clear_launches(construct(document)), (x.shift_um, y.shift_um, z.shift_um))
 
     def with_courant(self, courant: float) -> "Remesher":
@@ -163,9 +160,5 @@ class Remesher:
 
 def _nepers_per_sigma(sim: Simulation, grid: Grid) -> float:
     """2·eta0·∫σ over the thinnest PML, when σ peaks at one unit of 2·eps0/dt."""
-    thickness_um = min(
-        axis.length_um - axis.node_um(axis.interior[1])
-        for axis in grid.axes
-        if axis.boundary == "pml"
-    )
+    thickness_um = min(axis.layer_depth_um for axis in grid.axes if axis.boundary == "pml")
     return 4 * thickness_um * UM / (C0 * grid.dt_s * (sim.pml_m + 1))

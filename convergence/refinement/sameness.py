@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yeeflow.convergence.refinement.moving import cell_sizes_um
 from yeeflow.convergence.refinement.scales import bounds_um, widest_cell_um
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.schemas.grid import AXES, Grid, cyclic_axes
@@ -60,9 +59,9 @@ def _facts(sim: Simulation, metric: Metric) -> Iterator[_Fact]:
     for axis in grid.axes:
         if axis.layers:
             key = f"{axis.boundary}_num_layers"
-            thickness_um = axis.length_um - axis.node_um(axis.interior[1])
             fix = f"Set {key} to a fixed thickness divided by the cell size."
-            yield _Fact(key, f"the layers' thickness on {axis.name}", thickness_um, cell_um, fix)
+            what = f"the layers' thickness on {axis.name}"
+            yield _Fact(key, what, axis.layer_depth_um, cell_um, fix)
             yield _Fact("size_um", f"the length of {axis.name}", axis.length_um, 2 * cell_um)
         elif axis.n > 1:
             fix = "Choose a cell size that divides it, or give the axis graded coords."
@@ -76,7 +75,7 @@ def _facts(sim: Simulation, metric: Metric) -> Iterator[_Fact]:
 
 
 def _item_facts(sim: Simulation, grid: Grid, metric: Metric) -> Iterator[_Fact]:
-    varying = [index for index, axis in enumerate(grid.axes) if axis.n > 1]
+    varying = grid.varying
     # Along an open axis everything may slide together, so places count from the first source.
     origin = [0.0] * 3
     for index, place in _places_um(sim.sources[0]):
@@ -109,7 +108,7 @@ def _item_facts(sim: Simulation, grid: Grid, metric: Metric) -> Iterator[_Fact]:
         slack = 2 * widest_cell_um(sim) if loose else EXACT_UM
         yield _Fact(path, f"the place of {path}", places, slack, _KEEP_PLACES)
         if dipole and metric.follows_source_strength:
-            sizes_um = cell_sizes_um(item, grid)
+            sizes_um = grid.sample_cell_um(item.polarization, item.center_um)
             moment = item.amplitude * math.prod(sizes_um[index] for index in varying)
             fix = f"amplitude is a density: divide it by dl_um**{len(varying)}."
             yield _Fact(

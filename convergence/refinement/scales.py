@@ -48,7 +48,7 @@ def flat_faces_um(shape: Geometry, axis: int) -> list[float]:
 
 def is_curved(shape: Geometry, grid: Grid) -> bool:
     """Whether some face is normal to no axis."""
-    if shape.type == "box" or sum(axis.n > 1 for axis in grid.axes) < 2:
+    if shape.type == "box" or len(grid.varying) < 2:
         return False
     if shape.type != "polyslab":
         return True

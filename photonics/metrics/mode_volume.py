@@ -87,7 +87,7 @@ class ModeVolumeMetric(Metric):
         grid = Grid.of(sim)
         monitor, freq_hz, admixture = self._purest(sim, found.modes)
         volume, index, component = mode_volume(result, monitor.name, freq_hz, mode.frequency_hz)
-        dimensions = sum(axis.n > 1 for axis in grid.axes)
+        dimensions = len(grid.varying)
         value, unit = volume, "um" if dimensions == 1 else f"um^{dimensions}"
         if self.quantity == "purcell":
             k_per_um = math.tau * mode.frequency_hz / C0 * UM * index

@@ -48,7 +48,7 @@ class SParameterMetric(SpectrumMetric):
 
         layout, axes = lay_out(sim), Grid.of(sim).axes
         channels_of(layout)
-        ends = np.array([[axis.node_um(node) for node in axis.interior] for axis in axes]).T
+        ends = np.array([axis.interior_um for axis in axes]).T
         places = (np.clip(centre_um(port), *ends).tolist() for port in layout.ports)
         silent = tuple(
             PointDipole(center_um=at, polarization="Ez", amplitude=0, source_time=pulse_of(layout))

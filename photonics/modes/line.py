@@ -62,8 +62,8 @@ class Line:
         lengths = np.where(np.isfinite(lengths), lengths, 0)
         if not self.absorbing_um:
             return lengths
-        thickness_um = self.axis.length_um - self.axis.node_um(self.axis.interior[1])
-        return lengths * (1 + 3 * self.absorbing_um / thickness_um * self._stretch(offset, 2))
+        slope = 3 * self.absorbing_um / self.axis.layer_depth_um
+        return lengths * (1 + slope * self._stretch(offset, 2))
 
     def differences(self) -> tuple[Sparse, Sparse]:
         """d/dx from nodes to cells, and from cells to nodes."""
@@ -82,5 +82,5 @@ class Line:
         x = self.positions_um(offset)
         if not self.absorbing_um:
             return 0 * x
-        low, high = (self.axis.node_um(node) for node in self.axis.interior)
-        return np.asarray(1j * ((x - x.clip(low, high)) / (self.axis.length_um - high)) ** power)
+        depth = (x - x.clip(*self.axis.interior_um)) / self.axis.layer_depth_um
+        return np.asarray(1j * depth**power)

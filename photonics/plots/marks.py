@@ -153,7 +153,7 @@ def _draw_edges(axes: Axes, cut: Cut, grid: Grid) -> dict[str, Artist]:
     for along, a in enumerate(cut.shown):
         axis, origin = grid.axes[a], cut.origin_um[a]
         band, rule = (axes.axhspan, axes.axhline) if along else (axes.axvspan, axes.axvline)
-        first, last = map(axis.node_um, axis.interior)
+        first, last = axis.interior_um
         below = (-axis.length_um, -last) if axis.mirror else (0, first)
         for low, high in (below, (last, axis.length_um)):
             if low < high:

@@ -104,7 +104,7 @@ def _cuts(
         message = f"window_um.{narrow[0]} is {list(window_um[narrow[0]])}."
         raise YeeflowError("invalid-argument", message, "Give [low, high].", path="window_um")
     spans = tuple(_span(layout, grid, a, window_um.get(AXES[a])) for a in range(3))
-    varying = tuple(a for a in range(3) if grid.axes[a].n > 1) or (0,)
+    varying = tuple(grid.varying) or (0,)
     if axis is None and position_um is not None:
         raise YeeflowError("invalid-argument", "position_um needs an axis.", "Give axis too.")
     views = [tuple(a for a in varying if AXES[a] != axis) or varying]

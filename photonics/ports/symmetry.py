@@ -52,7 +52,7 @@ def sign_under(channel: Channel, matrix: Floats) -> int:
 def keeps_structures(sim: Simulation, matrix: Floats, shift_um: Floats) -> bool:
     """Whether x → matrix·x + shift leaves the media inside the absorbing layers as they are."""
     axes = Grid.of(sim).axes
-    low, high = np.array([[axis.node_um(n) for n in axis.interior] for axis in axes]).T
+    low, high = np.array([axis.interior_um for axis in axes]).T
     mirrored = np.array(sim.symmetry) != 0
     low = np.where(mirrored, -high, low)
     points = np.random.default_rng(0).uniform(low, high, (POINTS, 3))

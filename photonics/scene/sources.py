@@ -10,7 +10,7 @@ from yeeflow.photonics.scene.frame import Frame
 from yeeflow.photonics.scene.optics import Dipole
 from yeeflow.photonics.scene.waves import Launch
 from yeeflow.schemas.constants import UM
-from yeeflow.schemas.grid import AXES, cyclic_axes, yee_offset
+from yeeflow.schemas.grid import AXES, cyclic_axes
 from yeeflow.schemas.wire import GaussianPulse
 
 Written = dict[str, Any]
@@ -35,10 +35,8 @@ def sources_of(frame: Frame, launches: list[Launch], pulse: GaussianPulse) -> di
 
 def _dipole(frame: Frame, dipole: Dipole, path: str) -> Written:
     x, y, z = frame.point(dipole.center, f"{path}.center")
-    sample, volume_um3 = frame.grid.snap(dipole.polarization, (x, y, z)), 1.0
-    for a, axis in enumerate(frame.grid.axes):
-        widths = axis.widths_um if yee_offset(dipole.polarization, a) else axis.dual_widths_um
-        volume_um3 *= float(widths[sample[a]]) if a in frame.draft.axes else FLAT_UM
+    cell_um = frame.grid.sample_cell_um(dipole.polarization, (x, y, z))
+    volume_um3 = math.prod(cell_um[a] if a in frame.draft.axes else FLAT_UM for a in range(3))
     return {
         "type": "point_dipole",
         "center_um": (x, y, z),

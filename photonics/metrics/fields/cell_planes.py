@@ -106,6 +106,6 @@ def _faces_ahead_um(sim: Simulation, incidence: Incidence) -> list[float]:
     axis, forward = incidence.grid.axes[incidence.normal], incidence.side
     shapes = [shape_of(structure.geometry) for structure in sim.structures]
     faces = [float(end[incidence.normal]) for shape in shapes for end in (shape.lo, shape.hi)]
-    low, high = (axis.node_um(node) for node in axis.interior)
+    low, high = axis.interior_um
     ahead = [x for x in faces if low < x < high and forward * (x - incidence.position_um) > 0]
     return sorted(ahead, reverse=forward < 0)

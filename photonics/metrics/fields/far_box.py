@@ -138,7 +138,7 @@ def _strictly_in(grid: Grid, inner: Nodes, outer: Nodes) -> bool:
 
 
 def _polar_axis(around: Surroundings, name: str | None) -> int:
-    varying = [a for a, axis in enumerate(around.grid.axes) if axis.n > 1]
+    varying = around.grid.varying
     if len(varying) < 2:
         raise unsupported("A 1D scene has no far-field pattern.", "Use flux.", "size_um")
     allowed = varying if around.normal is None else [around.normal]

@@ -99,11 +99,10 @@ class Surroundings:
 def _finite_axes(structure: Structure, grid: Grid) -> set[int] | None:
     """The axes along which it ends within the interior; None unless it is plain and box-like."""
     shape, medium = shape_of(structure.geometry), structure.medium
-    ends_um = np.array([axis.nodes_um[list(axis.interior)] for axis in grid.axes])
-    varying = [a for a, axis in enumerate(grid.axes) if axis.n > 1]
+    ends_um = np.array([axis.interior_um for axis in grid.axes])
     shared_um = np.clip(ends_um, shape.lo[:, None], shape.hi[:, None])
     across = np.meshgrid(*(np.linspace(low, high, 9) for low, high in shared_um), sparse=True)
     fills = np.all(shape.contains(across, 1e3 * TOUCH_UM))
     if not fills or medium.permittivity_xyz or medium.permittivity_data:
         return None
-    return {a for a in varying if np.abs(shared_um[a] - ends_um[a]).max() > TOUCH_UM}
+    return {a for a in grid.varying if np.abs(shared_um[a] - ends_um[a]).max() > TOUCH_UM}
