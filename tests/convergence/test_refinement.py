@@ -9,7 +9,6 @@ import pytest
 from tests.convergence.specs import BOX_POWER, TRANSMISSION, box, dipole, line_current, slab
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.ladder import errors_of
-from yeeflow.convergence.refinement.moving import cell_sizes_um
 from yeeflow.convergence.refinement.scales import bounds_um
 from yeeflow.convergence.request import checked_study
 from yeeflow.schemas.grid import Grid
@@ -57,7 +56,8 @@ def test_a_dipole_keeps_its_moment_and_a_step_count_its_time():
     spec = line_current(run={"n_steps": 3000})
     for rung in rungs(spec, BOX_POWER):
         grid, source = Grid.of(rung.sim), rung.sim.sources[0]
-        assert source.amplitude * math.prod(cell_sizes_um(source, grid)) == pytest.approx(0.04**3)
+        cell_um = grid.sample_cell_um(source.polarization, source.center_um)
+        assert source.amplitude * math.prod(cell_um) == pytest.approx(0.04**3)
         assert rung.sim.run.run_time_s == pytest.approx(3000 * Grid.of(load_simulation(spec)).dt_s)
 
 
