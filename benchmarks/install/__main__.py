@@ -13,13 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.install.environments import install, run
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 SOURCES = ("wheel", "git", "sdist")
 INSTALLERS = ("uv", "pip")
-
-
-def run(*command: str | Path, **options) -> None:
-    subprocess.run(command, check=True, **options)
 
 
 def build(scratch: Path) -> dict[str, str]:
@@ -32,18 +30,6 @@ def build(scratch: Path) -> dict[str, str]:
         "git": f"git+{clone.as_uri()}",
         "sdist": str(next(scratch.glob("dist/*.tar.gz"))),
     }
-
-
-def install(interpreter: str, installer: str, requirement: str, folder: Path) -> Path:
-    """Gives the new environment's Python."""
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if installer == "uv":
-        run("uv", "venv", "--quiet", "--python", interpreter, folder, cwd=folder.parent)
-        run("uv", "pip", "install", "--quiet", "--python", folder, requirement, cwd=folder.parent)
-    else:
-        run(interpreter, "-m", "venv", folder)
-        run(python, "-m", "pip", "install", "--quiet", "--no-compile", requirement)
-    return python
 
 
 def use(python: Path, folder: Path, every_tool: bool) -> None:
