@@ -15,10 +15,11 @@ from yeeflow.convergence.probes import (
     measured_rungs,
     probe_error,
 )
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
+from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.surfaces import has_curved_metal, has_first_order_curves
 from yeeflow.convergence.trials import Trial
 from yeeflow.photonics.metrics.base import Metric
+from yeeflow.photonics.refinement import FIRST_LEVEL
 from yeeflow.schemas.arrays import Floats
 
 VerdictName = Literal["converged", "not_converged", "inconclusive"]

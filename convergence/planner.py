@@ -16,9 +16,10 @@ from yeeflow.convergence.error_budget import (
 )
 from yeeflow.convergence.history import Budget, History, NextRun
 from yeeflow.convergence.probes import knobs_to_probe
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, OPENING_LEVELS, Knobs
+from yeeflow.convergence.refinement.knobs import OPENING_LEVELS, Knobs
 from yeeflow.convergence.repairs import settle
 from yeeflow.convergence.surfaces import has_curved_metal
+from yeeflow.photonics.refinement import FIRST_LEVEL
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.issues import YeeflowError
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
+from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.folder import SCENE_FILE
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.scene_file import stored_scene_text
 from yeeflow.results.user_folder import publish_text
-from yeeflow.schemas.grid import AXES, Grid, sorted_axes
+from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue
-from yeeflow.schemas.wire import GaussianPulse, PortPlane, Simulation
-from yeeflow.schemas.wire.port_rules import port_normal, ports_of
+from yeeflow.schemas.wire import GaussianPulse, Simulation
 
 if TYPE_CHECKING:
     from yeeflow.photonics.scene.model import Scene
@@ -80,19 +80,6 @@ class Layout:
     fits: tuple[MaterialFit, ...] = ()
     issues: tuple[Issue, ...] = ()  # warnings and notes from laying out
     scene_paths: Mapping[str, str] = field(default_factory=dict)  # "structures[3]": "objects[1]"
-
-
-@dataclass(frozen=True)
-class Refinement:
-    """A Scene's mesh as a rung of a study: a base mesh whose cells are each cut into `parts`."""
-
-    parts: int
-    density: float = 1.0  # of the base mesh; at 1, four parts give 8 cells per wavelength
-    run_time: int = 0  # doublings of the time, each with a tighter stop rule
-    layers: int = 0  # thickenings of the absorbing layers
-    distance: int = 0  # steps by which they move outward
-    rounding: int = 0  # changes the time step in its sixth digit
-    materials: int = 0  # 1 moves Re eps of each fitted medium by its fit's error, 2 Im eps too
 
 
 class _Kept(BaseModel, defer_build=True):
@@ -172,38 +159,6 @@ def layout_of(result: Result) -> Layout:
     with result.reading(SCENE_FILE):
         kept = _Kept.model_validate(result.laid_out)
     return Layout(result.simulation, **dict(kept))
-
-
-def with_plain_ports(sim: Simulation) -> Simulation:
-    """Each mode_port as an entry of `ports`, where it depends on no source and no mesh."""
-    marked = {
-        monitor.name: PortPlane(
-            name=monitor.name,
-            axis=("x", "y", "z")[port_normal(monitor)],
-            position_um=monitor.center_um[port_normal(monitor)],
-            freqs_hz=monitor.freqs_hz,
-            **{key: value for key, value in port if key in PortPlane.model_fields},
-        )
-        for monitor, port in ports_of(sim)
-    }
-    if not (marked or sim.ports):
-        return sim
-    planes = marked | {port.name: port for port in sim.ports or ()}
-    monitors = tuple(
-        monitor.model_copy(update={"mode_port": None}) if monitor.name in marked else monitor
-        for monitor in sim.monitors
-    )
-    ports = tuple(_across_mirrors(plane, Grid.of(sim)) for plane in planes.values())
-    return sim.model_copy(update={"ports": ports, "monitors": monitors})
-
-
-def _across_mirrors(plane: PortPlane, grid: Grid) -> PortPlane:
-    """A window that reaches a mirror is half of one that is centred on it."""
-    centre, size = list(plane.center_um), list(plane.size_um)
-    for n, a in enumerate(sorted_axes(AXES.index(plane.axis))):
-        if grid.axes[a].mirror and grid.axes[a].snap(abs(centre[n]) - size[n] / 2) == 0:
-            centre[n], size[n] = 0.0, 2 * abs(centre[n]) + size[n]
-    return plane.model_copy(update={"center_um": tuple(centre), "size_um": tuple(size)})
 
 
 def _of_simulation(sim: Simulation) -> Layout:

@@ -10,7 +10,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL
 from yeeflow.convergence.refinement.scales import (
     bounds_um,
     flat_faces_um,
@@ -18,6 +17,7 @@ from yeeflow.convergence.refinement.scales import (
     is_curved,
     launch_planes_um,
 )
+from yeeflow.photonics.refinement import FIRST_LEVEL, QUANTUM_UM
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Axis, Grid
 from yeeflow.schemas.wire import Cylinder, Simulation, Sphere
@@ -26,7 +26,6 @@ from yeeflow.schemas.wire.domain import MAX_GRADING
 SLIVER = 0.2499  # of a base cell: closer faces would shorten the time step too much
 STRETCH = 1.1  # a cell may be this much wider than planned, if that saves one
 CLEARANCE_CELLS = 3  # of the first rung, between the layers and any source or flux plane
-QUANTUM_UM = 2.0**-40  # sums of its multiples are exact, so widths that must be equal are
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import cache
 
 from yeeflow.convergence.refinement.base_mesh import own_axes
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, Knobs
+from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.ladder import Ladder, prepared
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
 from yeeflow.convergence.refinement.sameness import require_same_problem
 from yeeflow.convergence.refinement.scales import coarsening
 from yeeflow.photonics.metrics.base import Metric
+from yeeflow.photonics.refinement import FIRST_LEVEL
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.spec import Spec, load_simulation

@@ -2,23 +2,16 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 
-Repairable = Literal["run_time", "layers", "distance"]
-FIRST_LEVEL = 4  # the format's least number of cells on a graded axis
+from yeeflow.photonics.refinement import Refinement
+
 OPENING_LEVELS = (4, 5, 6, 8)  # the fewest and cheapest rungs that give an error bar
 
 
 @dataclass(frozen=True)
-class Knobs:
-    """Every cell of a base mesh is cut into `level` parts; the others count repairs."""
-
-    level: int = FIRST_LEVEL
-    run_time: int = 0  # doubles the time and tightens the stop rule
-    layers: int = 0  # thickens the absorbing layers
-    distance: int = 0  # moves them outward
-    rounding: int = 0  # changes the time step in its sixth digit, so all rounding is new
-    materials: int = 0  # moves a Scene's fitted media by their errors: Re eps, then Im eps too
+class Knobs(Refinement):
+    """A Refinement that the planner steps through, and that names its runs' folders."""
 
     def raised(self, knob: str) -> Self:
         return replace(self, **{knob: getattr(self, knob) + 1})

@@ -7,11 +7,12 @@ from itertools import product
 
 from yeeflow.convergence.refinement.base_mesh import base_axes, fitting_unit
 from yeeflow.convergence.refinement.flattening import flattened
-from yeeflow.convergence.refinement.knobs import FIRST_LEVEL, OPENING_LEVELS, Knobs
+from yeeflow.convergence.refinement.knobs import OPENING_LEVELS, Knobs
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
 from yeeflow.convergence.refinement.scales import coarsening
 from yeeflow.convergence.surfaces import has_first_order_curves
 from yeeflow.photonics.metrics.base import Metric
+from yeeflow.photonics.refinement import FIRST_LEVEL
 from yeeflow.raster.checks import engine_issues
 from yeeflow.raster.tilted import ROOMY_COURANT
 from yeeflow.schemas.checks.stages import runnable_issues

@@ -18,6 +18,7 @@ from yeeflow.convergence.refinement.moving import (
 )
 from yeeflow.convergence.refinement.scales import background_wavelength_um, band_hz, crossing_time_s
 from yeeflow.photonics.layout import Layout, lay_out
+from yeeflow.photonics.refinement import THICKENING
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.canonical import canonical_document
 from yeeflow.schemas.constants import C0, UM
@@ -25,10 +26,8 @@ from yeeflow.schemas.grid import AXES, Grid
 from yeeflow.schemas.spec import construct
 from yeeflow.schemas.wire import Simulation
 
-THICKENING = {"pml": 1.5, "absorber": 2.0}  # per repair; an absorber improves more slowly
 MIN_NEPERS = 12.0  # round trip through a PML: less would reflect over 6e-6 of the amplitude
 MAX_NEPERS_PER_LAYER = 2.5  # a steeper profile reflects off its own steps
-SHUTOFF, DFT_SHUTOFF = 1e-7, 1e-5  # so that stopping adds no scatter to a ladder
 
 
 @dataclass(frozen=True)
@@ -104,18 +103,14 @@ class Remesher:
         """Base cells per face: as thick as the spec's layers, and 8 cells on the first rung."""
         layers = getattr(self.sim, f"{boundary}_num_layers")
         least = 2 if self.first_parts > 1 else 1
-        cells = max(least, math.ceil(layers / self.unit - 1e-9))
-        for _ in range(knobs.layers):
-            cells = math.ceil(cells * THICKENING[boundary])
-        return cells
+        return knobs.layer_cells(boundary, max(least, math.ceil(layers / self.unit - 1e-9)))
 
     def _padding_cells(self, axis: BaseAxis, knobs: Knobs) -> int:
-        """A quarter wave first, which turns an echo's sign, then twice as much each time."""
         if not axis.high_cell_um:
             return 0
         quarter_um = background_wavelength_um(self.sim, band_hz(self.sim)[1]) / 4
         step_um = min(quarter_um, float(np.ptp(axis.nodes_um)) / 4)
-        return math.ceil(step_um / axis.high_cell_um) * int(2**knobs.distance - 1)
+        return knobs.padding_cells(step_um / axis.high_cell_um)
 
     def _mesh(self, nodes_um: dict[int, Floats]) -> Document:
         """One-cell axes keep `dl_um` as their thickness, so watts keep their meaning."""
@@ -134,19 +129,14 @@ class Remesher:
     def _run(self, knobs: Knobs) -> Document:
         run = self.sim.run
         assert run.run_time_s is not None
-        time_s = max(run.run_time_s, crossing_time_s(self.sim)) * 2**knobs.run_time
-        written: Document = {
-            "run_time_s": time_s,
-            "courant": run.courant * (1 - 3e-6 * knobs.rounding),
-        }
+        time_s = max(run.run_time_s, crossing_time_s(self.sim))
+        written: Document = knobs.run(time_s, run.courant, run.shutoff or 1, run.dft_shutoff or 1)
+        if not (run.shutoff or self.stops_early):
+            written["shutoff"] = 0.0
+        if not (written["shutoff"] and self.sim.frequency_monitors):
+            del written["dft_shutoff"]
         if run.settle:
             written["settle"] = run.settle.tightened(knobs.run_time).model_dump()
-        if not (run.shutoff or self.stops_early):
-            return written | {"shutoff": 0.0}
-        tighter = 10.0 ** min(knobs.run_time, 2)  # any tighter is below float32 rounding
-        written["shutoff"] = min(run.shutoff or 1, SHUTOFF) / tighter**2
-        if self.sim.frequency_monitors:
-            written["dft_shutoff"] = min(run.dft_shutoff or 1, DFT_SHUTOFF) / tighter
         return written
 
     def _nepers(self) -> float:

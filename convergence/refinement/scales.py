@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH, MAX_INDEX
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, sorted_axes
 from yeeflow.schemas.wire import Simulation, Source
 from yeeflow.schemas.wire.geometry import Geometry
 from yeeflow.schemas.wire.media import Medium
 
-COARSEST_CELLS_PER_WAVELENGTH = 8
-MAX_INDEX = 12  # past this a medium is a mirror, and its skin depth is left to the finer rungs
 Bounds = list[tuple[float, float]]
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from yeeflow.convergence.refinement.knobs import OPENING_LEVELS, Knobs
 from yeeflow.convergence.refinement.ladder import Ladder
 from yeeflow.convergence.refinement.remeshing import Rung
-from yeeflow.photonics.layout import Refinement, lay_out
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.scene.compiler import compile_scene
 from yeeflow.photonics.scene.model import Scene
@@ -24,8 +24,7 @@ def scene_ladder(scene: Scene, metric: Metric) -> Ladder:
 
     @cache
     def rung(density: float, knobs: Knobs) -> Rung:
-        repairs = {name: value for name, value in vars(knobs).items() if name != "level"}
-        layout = compile_scene(scene, Refinement(knobs.level, density, **repairs))
+        layout = compile_scene(scene, knobs, density)
         sim = metric.prepare(layout.simulation)
         if rule := sim.run.settle:
             run = sim.run.model_copy(update={"settle": rule.tightened(knobs.run_time)})

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from yeeflow.photonics.layout import Layout, lay_out, layout_of, with_plain_ports
+from yeeflow.photonics.layout import Layout, lay_out, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
 from yeeflow.photonics.modes import query
 from yeeflow.photonics.modes.cross_section import cross_section
+from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from yeeflow.photonics.layout import Layout, lay_out, layout_of, with_plain_ports
+from yeeflow.photonics.layout import Layout, lay_out, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement
 from yeeflow.photonics.metrics.emission import EmissionMetric
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric, require_monitors, with_monitors
+from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.base import Text
 

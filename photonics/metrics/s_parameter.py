@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from yeeflow.photonics.layout import Layout, lay_out, layout_of, with_plain_ports
+from yeeflow.photonics.layout import Layout, lay_out, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, unsupported
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric
+from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import PointDipole, Simulation
 from yeeflow.schemas.wire.base import Text

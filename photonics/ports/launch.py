@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Layout, with_plain_ports
+from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.photonics.ports.channels import Channel, channels_of, find_channels
 from yeeflow.photonics.ports.site import invalid
 from yeeflow.photonics.ports.wave import VOLTS, Wave

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Layout, Refinement
+from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.refinement import Refinement
 from yeeflow.photonics.scene.domain import extended, interior_of, with_images
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.findings import launch_notes, mirror_issues, port_issues
@@ -31,8 +32,11 @@ THIN_UM = 1e-3  # a one-cell axis with a Bloch vector, whose derivative must be 
 PML_ALPHA = 2e-5  # of eps0·ω, as the format's default is in the near infrared
 
 
-def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
-    """Raises YeeflowError `spec-rejected`, with issues at the Scene's own paths."""
+def compile_scene(scene: Scene, rung: Refinement | None = None, density: float = 1.0) -> Layout:
+    """On its own mesh, or as a rung of a study whose base mesh is `density` times the usual.
+
+    Raises YeeflowError `spec-rejected`, with issues at the Scene's own paths.
+    """
     with placed_at(None):
         draft = Draft.of(scene)
         if scene.effective_index:
@@ -59,14 +63,12 @@ def compile_scene(scene: Scene, rung: Refinement | None = None) -> Layout:
     bloch_per_um = _bloch_per_um(draft, launches)
     if bloch_per_um[draft.dimensions :].any():
         interior[draft.dimensions :] = -THIN_UM / 2, THIN_UM / 2
-    mesh = mesh_for(
-        reaching, needs, boundaries_of(reaching, interior, bloch_per_um), interior, rung
-    )
+    boundaries = boundaries_of(reaching, interior, bloch_per_um)
+    mesh = mesh_for(reaching, needs, boundaries, interior, rung, density)
 
     pulse = pulse_for(draft, launches)
-    run = run_for(
-        reaching, mesh, pulse, courant_for(reaching, mesh, launches, bloch_per_um, rung), rung
-    )
+    courant = courant_for(reaching, mesh, launches, bloch_per_um, rung)
+    run = run_for(reaching, mesh, pulse, courant, rung)
     empty = mesh.written() | _settings(reaching, bloch_per_um) | {"run": run}
     frame = Frame(draft, mesh, Grid.of(construct(empty)))
     for port in ports:

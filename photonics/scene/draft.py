@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH
 from yeeflow.photonics.scene.building import Builder
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.objects import ENDLESS
@@ -16,8 +17,7 @@ from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.wire import Medium
 
-COARSEST_CELLS_PER_WAVELENGTH = 8  # a study's first rung; clearances are set for it
-CLEAR_CELLS = 3.6
+CLEAR_CELLS = 3.6  # of a study's first rung
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Refinement
-from yeeflow.photonics.scene.draft import COARSEST_CELLS_PER_WAVELENGTH, Draft
+from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH, FIRST_LEVEL, Refinement
+from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.problems import refused
 from yeeflow.photonics.scene.spacing import Needs, Spacing, closed_um, spacing_for
 from yeeflow.schemas.arrays import Floats
@@ -17,7 +17,6 @@ from yeeflow.schemas.limits import INT32_MAX, MAX_GRADED_CELLS
 PML_LAYERS = 12
 STUDY_PML_CELLS = 2  # of the base mesh
 ABSORBER_WAVELENGTHS = 2.0  # reflects about -40 dB
-THICKENING = {"pml": 1.5, "absorber": 2.0}  # per repair; an absorber improves more slowly
 SLIVER, STUDY_SLIVER = 0.7, 0.5  # of a cell: a node on a nearer face would cost too many steps
 
 
@@ -54,32 +53,22 @@ def mesh_for(
     boundaries: list[str],
     interior: Floats,
     rung: Refinement | None,
+    density: float,
 ) -> Mesh:
-    parts = rung.parts if rung else 1
-    spacings = [_spacing(draft, axis, needs[axis], rung) for axis in draft.axes]
-    cells = {
-        kind: _layer_cells(draft, kind, edges_um, rung)
-        for kind in THICKENING
-        if (
-            edges_um := [
-                min(s.edge_cells_um)
-                for s, b in zip(spacings, boundaries, strict=False)
-                if b == kind
-            ]
-        )
-    }
+    parts = rung.level if rung else 1
+    spacings = [_spacing(draft, axis, needs[axis], rung, density) for axis in draft.axes]
+    cells = {}  # of each kind of absorbing layer, on the base mesh
+    for kind in ("pml", "absorber"):
+        if faced := [spacings[axis] for axis in draft.axes if boundaries[axis] == kind]:
+            edge_um = min(min(spacing.edge_cells_um) for spacing in faced)
+            cells[kind] = _layer_cells(draft, kind, edge_um, rung)
     nodes_um, inner, outer = {}, interior.copy(), interior.copy()
     for axis, spacing in enumerate(spacings):
         nodes = spacing.nodes_um(parts)
         for end, sign in enumerate((-1, 1)):
             if boundaries[axis] in cells and (end or not draft.mirror(axis)):
                 cell_um = spacing.edge_cells_um[end]
-                # A quarter wave first, which turns an echo's sign, then twice as much each time.
-                spare = (
-                    math.ceil(draft.wavelength_um / 4 / cell_um) * (2**rung.distance - 1)
-                    if rung
-                    else 0
-                )
+                spare = rung.padding_cells(draft.wavelength_um / 4 / cell_um) if rung else 0
                 steps = np.arange(1, (spare + cells[boundaries[axis]]) * parts + 1) / parts
                 nodes = np.sort(np.append(nodes, interior[axis, end] + sign * cell_um * steps))
                 inner[axis, end] += sign * cell_um * spare
@@ -125,28 +114,24 @@ def _upsets_pml(draft: Draft, axis: int, interior: Floats) -> bool:
     return False
 
 
-def _spacing(draft: Draft, axis: int, needs: Needs, rung: Refinement | None) -> Spacing:
+def _spacing(
+    draft: Draft, axis: int, needs: Needs, rung: Refinement | None, density: float
+) -> Spacing:
     per_scale = draft.scene.numerics.cells_per_wavelength
     if rung:
-        per_scale = rung.density * COARSEST_CELLS_PER_WAVELENGTH / MIN_CELLS
+        per_scale = density * COARSEST_CELLS_PER_WAVELENGTH / FIRST_LEVEL
     length_um = needs.high_um - needs.low_um
     # The format's bound on grading keeps every cell within ten times the finest.
     widest_um = min(draft.wavelength_um, 10 * needs.stretches[:, 2].min()) / per_scale
-    if length_um * (rung.parts if rung else 1) > widest_um * MAX_GRADED_CELLS / 10:
+    if length_um * (rung.level if rung else 1) > widest_um * MAX_GRADED_CELLS / 10:
         problem = f"is {length_um:.4g} µm long, over {MAX_GRADED_CELLS // 10:,} of its cells"
         fix = "Check the units of the band and of the sizes, and look for a very thin object."
         raise refused("spec-too-large", f"domain.{AXES[axis]}", problem, fix)
     return spacing_for(needs, per_scale, *((STUDY_SLIVER, 1) if rung else (SLIVER, MIN_CELLS)))
 
 
-def _layer_cells(draft: Draft, kind: str, edges_um: list[float], rung: Refinement | None) -> int:
+def _layer_cells(draft: Draft, kind: str, edge_um: float, rung: Refinement | None) -> int:
     cells = STUDY_PML_CELLS if rung else PML_LAYERS
     if kind == "absorber":
-        cells = max(
-            cells, math.ceil(ABSORBER_WAVELENGTHS * draft.longest_wavelength_um / min(edges_um))
-        )
-    if not rung:
-        return draft.scene.numerics.layers or cells
-    for _ in range(rung.layers):
-        cells = math.ceil(cells * THICKENING[kind])
-    return cells
+        cells = max(cells, math.ceil(ABSORBER_WAVELENGTHS * draft.longest_wavelength_um / edge_um))
+    return rung.layer_cells(kind, cells) if rung else draft.scene.numerics.layers or cells

@@ -7,6 +7,7 @@ import numpy as np
 
 from yeeflow.photonics import materials
 from yeeflow.photonics.layout import MaterialFit
+from yeeflow.photonics.refinement import MAX_INDEX
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.objects import Material
 from yeeflow.photonics.scene.problems import choices, placed_at, refused
@@ -14,7 +15,6 @@ from yeeflow.schemas.constants import C0, EPS0, UM
 from yeeflow.schemas.issues import Issue, YeeflowError, issue
 from yeeflow.schemas.wire import Medium
 
-MAX_INDEX = 12  # past this a medium is a mirror, and no mesh follows its skin depth
 NOTABLE_ERROR = 0.005  # in n or k
 
 

@@ -12,13 +12,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from yeeflow.photonics.refinement import QUANTUM_UM
 from yeeflow.schemas.arrays import Floats
 
 SLOPE = 3.0  # neighbours differ by 20% at 15 cells per wavelength
 GRADING = 9.0  # the format allows 10, and finer rungs come closer to the extremes
 SLACK = 0.111  # cells may be this much wider than asked, if that saves one
 FIRM_SLIVER = 0.24  # of a cell: ports and metal faces this near another node get their own
-QUANTUM_UM = 2.0**-40  # sums of its multiples are exact, so widths that must be equal are
 SAMPLES = 4001
 
 

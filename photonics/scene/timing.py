@@ -5,21 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from yeeflow.photonics.layout import Refinement
 from yeeflow.photonics.materials.media import STEPS_PER_PERIOD
+from yeeflow.photonics.refinement import FIRST_LEVEL, Refinement
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.mesh import Mesh
 from yeeflow.photonics.scene.waves import Launch
 from yeeflow.raster.tilted import ROOMY_COURANT
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import C0, UM
-from yeeflow.schemas.grid import MIN_CELLS
 from yeeflow.schemas.wire import GaussianPulse
 
 COURANT = 0.99
 CROSSINGS, PERIODS = 30, 300  # of the cap; most runs stop long before it
 DFT_SHUTOFF = 1e-4
-STUDY_SHUTOFF, STUDY_DFT_SHUTOFF = 1e-7, 1e-5  # so that stopping adds no scatter to a ladder
 
 
 def pulse_for(draft: Draft, launches: list[Launch]) -> GaussianPulse:
@@ -48,23 +46,18 @@ def run_for(
     time_s = (
         numerics.run_time or 13 * pulse.width_s + CROSSINGS * crossing_s + PERIODS / pulse.freq0_hz
     )
-    if not rung:
-        stops = {"shutoff": numerics.shutoff, "dft_shutoff": DFT_SHUTOFF * bool(numerics.shutoff)}
-        return {"run_time_s": time_s, "courant": courant, **stops}
-    tighter = 10.0 ** min(rung.run_time, 2)  # any tighter is below float32 rounding
-    return {
-        "run_time_s": time_s * 2**rung.run_time,
-        "courant": courant * (1 - 3e-6 * rung.rounding),
-        "shutoff": min(numerics.shutoff, STUDY_SHUTOFF) / tighter**2,
-        "dft_shutoff": STUDY_DFT_SHUTOFF / tighter * bool(numerics.shutoff),
-    }
+    dft_shutoff = DFT_SHUTOFF if numerics.shutoff else 0.0
+    if rung:
+        return rung.run(time_s, courant, numerics.shutoff, dft_shutoff)
+    stops = {"shutoff": numerics.shutoff, "dft_shutoff": dft_shutoff}
+    return {"run_time_s": time_s, "courant": courant, **stops}
 
 
 def courant_for(
     draft: Draft, mesh: Mesh, launches: list[Launch], bloch_per_um: Floats, rung: Refinement | None
 ) -> float:
     """A study judges it on its first rung, so that all rungs are alike."""
-    coarser = rung.parts / MIN_CELLS if rung else 1
+    coarser = rung.level / FIRST_LEVEL if rung else 1
     per_um = math.hypot(*(1 / np.diff(nodes).min() for nodes in mesh.nodes_um.values())) / coarser
     limits = [1 / math.hypot(1, float(np.linalg.norm(bloch_per_um[draft.dimensions :])) / per_um)]
     for launch in launches:

@@ -3,7 +3,8 @@ import pytest
 
 from tests.photonics.scene.building import DIPOLE, block, scene
 from yeeflow import load_scene
-from yeeflow.photonics.layout import Refinement, lay_out
+from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.refinement import Refinement
 from yeeflow.photonics.scene.compiler import compile_scene
 from yeeflow.photonics.scene.validation import errors_of
 from yeeflow.schemas.grid import Grid
