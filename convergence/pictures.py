@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from yeeflow.convergence.evidence import Evidence
 from yeeflow.convergence.wording import PART_NAMES, with_error
+from yeeflow.results.user_folder import publish_bytes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +35,8 @@ def draw_pictures(evidence: Evidence, folder: Path) -> list[Path]:
             draw(axes, evidence)
             axes.spines[["top", "right"]].set_visible(False)
             axes.set_title(_title(evidence), loc="left", fontsize=10, pad=14, parse_math=False)
-            figure.savefig(folder / name, dpi=110)
+            figure.savefig(png := io.BytesIO(), format="png", dpi=110)
+            publish_bytes(folder / name, png.getvalue())
             written.append(folder / name)
     return written
 

@@ -13,7 +13,14 @@ from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import Study
 from yeeflow.photonics.metrics.base import MAIN_RUN, Metric, unsupported
 from yeeflow.photonics.metrics.fixed_angle import is_angle_run
-from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, EVIDENCE_FILE, SIM_FILE, claim_folder
+from yeeflow.results.folder import (
+    CONTROL_FOLDER,
+    DATA_FILE,
+    EVIDENCE_FILE,
+    SIM_FILE,
+    claim_folder,
+    visible_names,
+)
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.reuse import solve_key
 from yeeflow.results.stored import checked, file_inside, read_json
@@ -34,14 +41,14 @@ def claim_study(folder: Path, study: Study) -> None:
     claim_folder(folder, study=True)
     runs = folder / RUNS_FOLDER
     path = runs / SUBJECT_FILE
-    if path.is_file() and path.read_bytes() == text.encode():
-        return
-    if runs.exists() and (not runs.is_dir() or any(runs.iterdir())):
-        message = f"{folder} holds a study of another spec or metric; nothing was changed."
-        fix = "Choose a new folder. Runs that the two studies share are not solved again."
-        raise YeeflowError("output-dir-in-use", message, fix)
-    publish_text(path, text)
-    if isinstance(study.subject, Simulation):  # a Scene is stored with each of its results
+    if not (path.is_file() and path.read_bytes() == text.encode()):
+        if runs.exists() and (not runs.is_dir() or visible_names(runs)):
+            message = f"{folder} holds a study of another spec or metric; nothing was changed."
+            fix = "Choose a new folder. Runs that the two studies share are not solved again."
+            raise YeeflowError("output-dir-in-use", message, fix)
+        publish_text(path, text)
+    # A Scene is stored with each of its results.
+    if isinstance(study.subject, Simulation) and not (runs / SPEC_FILE).exists():
         publish_text(runs / SPEC_FILE, canonical_text(study.subject))
 
 

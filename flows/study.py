@@ -1,6 +1,5 @@
 """The convergence study: a loop of plan, solve and measure."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,8 @@ from yeeflow.results.room import machine_memory_bytes
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks import study as stages
 from yeeflow.tasks.active_run import Answer
-from yeeflow.tasks.progress import report
+from yeeflow.tasks.awake import awake_s
+from yeeflow.tasks.progress import report, until_cancelled
 from yeeflow.tasks.simulation import Diverged
 
 CLOSING_S = 2.0  # kept back for the evidence and its pictures
@@ -55,21 +55,22 @@ def study_flow(
     coarsest_dl_um: float | None = None,
 ) -> Answer:
     """Refine a spec until the metric's uncertainty is within atol + rtol·|value|."""
-    started = time.monotonic()
+    started = awake_s()
     folder = Path(output_dir).expanduser().resolve()
     study = stages.check_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
     claim_study(folder, study)
 
     def left() -> Budget:
-        seconds = max(budget_s - CLOSING_S, 0.8 * budget_s) - (time.monotonic() - started)
+        seconds = max(budget_s - CLOSING_S, 0.8 * budget_s) - (awake_s() - started)
         return Budget(seconds, MEMORY_SHARE * machine_memory_bytes())
 
-    history, runs = History(study.metric, study.tolerance), earlier_runs(folder, study, device)
+    history = History(study.metric, study.tolerance)
+    runs = until_cancelled(lambda: earlier_runs(folder, study, device))
     for knobs in runs:
         history = _with_trial(history, study, knobs, folder, runs[knobs])
     step = stages.plan_next_run(history, left())
     while isinstance(step, NextRun):
-        report(step.purpose, min((time.monotonic() - started) / budget_s, 1))
+        report(step.purpose, min((awake_s() - started) / budget_s, 1))
         try:
             runs[step.knobs] = _solve(study, step.knobs, folder, device, left().seconds)
         except YeeflowError as error:
@@ -78,7 +79,7 @@ def study_flow(
             history = _with_trial(history, study, step.knobs, folder, runs[step.knobs])
             step = stages.plan_next_run(history, left())
 
-    seconds = time.monotonic() - started
+    seconds = awake_s() - started
     evidence = stages.gather_evidence(history, step, runs, study, seconds, flow_run.id)
     return answer_of(evidence, folder, stages.publish_evidence(evidence, folder))
 
@@ -86,12 +87,12 @@ def study_flow(
 def _solve(
     study: Study, knobs: Knobs, folder: Path, device: str, seconds: float
 ) -> dict[str, RunRecord]:
-    deadline, records = time.monotonic() + seconds, {}
-    layout = study.ladder(knobs).laid_out
-    for name, sim in study.metric.runs_of(layout).items():
+    deadline, records = awake_s() + seconds, {}
+    layout = until_cancelled(lambda: study.ladder(knobs).laid_out)
+    for name, sim in until_cancelled(lambda: study.metric.runs_of(layout)).items():
         place = run_folder(folder, knobs, name, sim)
         answer = simulation_flow(
-            holding(layout, sim), str(place), device, deadline_s=deadline - time.monotonic()
+            holding(layout, sim), str(place), device, deadline_s=deadline - awake_s()
         )
         records[name] = note_run(folder, place, device, answer["flow_run_id"])
     return records

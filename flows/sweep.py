@@ -25,6 +25,8 @@ from yeeflow.tasks.active_run import Answer
 from yeeflow.tasks.progress import report
 from yeeflow.tasks.solve import retire_spare_solvers
 
+MISHAPS = ("run-interrupted", "insufficient-disk")
+
 
 def _claim(folder: Path, arguments: dict[str, Any]) -> None:
     if not holds_sweep(folder):
@@ -49,10 +51,11 @@ def sweep_flow(
     table = _Table(request, folder, device)
     try:
         table.fill(request.rows_after(table.sweep))
+        table.raise_if_cut_short()
         remark = "" if request.goal is None else _search(table, request.goal, request.budget_points)
         files = stages.publish_table(table.sweep, folder)
     except BaseException:
-        with contextlib.suppress(OSError):  # what was finished is kept
+        with contextlib.suppress(OSError, YeeflowError):  # what was finished is kept
             write_sweep(folder, table.sweep)
         raise
     if not any(row.readings for row in table.sweep.rows) and (first := table.sweep.rows[0].error):
@@ -83,6 +86,13 @@ class _Table:
             pool.shutdown(cancel_futures=True)
             retire_spare_solvers()
 
+    def raise_if_cut_short(self) -> None:
+        """A point that failed through no fault of its own leaves the sweep unfinished."""
+        for row in self.sweep.rows:
+            if row.error and row.error.id in MISHAPS:
+                message = f"Point {row.point} is missing. {row.error.message}"
+                raise YeeflowError.of(row.error.model_copy(update={"message": message}))
+
     def add(self, row: Row, shared: bool = False) -> None:
         try:
             row = stages.solve_point(self._request, row, self._folder, self._device, shared)
@@ -108,4 +118,5 @@ def _search(table: _Table, goal: Goal, budget_points: int) -> str:
         if point is None:
             return f"The search ended after {number} points, as it expects no better one."
         table.add(Row(point=table.sweep.rows[-1].point + 1, at=point, sought=goal))
+        table.raise_if_cut_short()
     return "The search used up its budget_points; a larger number carries it on."

@@ -120,6 +120,8 @@ def publishing(folder: Path) -> Iterator[Path]:
             file.replace(folder / file.name)
         (control / _PUBLISHING).unlink()
         expect_scene(folder, None)
+    except (OSError, RuntimeError) as error:
+        raise full_disk(error, folder) or error from None
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         with contextlib.suppress(OSError):  # it stays if it holds a run's status

@@ -1,5 +1,6 @@
 """Finished solves, found again by a digest of the spec, the solver's code and the device."""
 
+import contextlib
 import functools
 import hashlib
 import importlib.resources
@@ -36,14 +37,23 @@ def solve_key(sim_text: str, device: str) -> str:
     return hashlib.sha256(f"{solver_fingerprint()} {device} {sim_text}".encode()).hexdigest()
 
 
+def stamp(folder: Path, key: str, files_in: Path) -> None:
+    """Note that the folder holds this solve. Its files may still be on their way there."""
+    publish_text(folder / CONTROL_FOLDER / "solved", _stamp(files_in, key))
+
+
 def remember(folder: Path, key: str) -> None:
-    publish_text(folder / CONTROL_FOLDER / "solved", _stamp(folder, key))
-    publish_text(user_folder("solved", key), str(folder))
+    """Let later runs find the folder's solve. A full disk costs only that."""
+    with contextlib.suppress(OSError):
+        stamp(folder, key, folder)
+        publish_text(user_folder("solved", key), str(folder))
 
 
 def reuse_into(folder: Path, key: str) -> bool:
     """Whether the folder holds this solve now, having held it already or been given a copy."""
     if _holds(folder, key):
+        for left in (folder / CONTROL_FOLDER).glob("checkpoint.*"):  # by a kill at the very end
+            left.unlink()
         return True
     try:
         source = Path(user_folder("solved", key).read_text(encoding="utf-8"))

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict
 
 from yeeflow.results.folder import CONTROL_FOLDER
+from yeeflow.results.room import full_disk
 from yeeflow.results.user_folder import publish_text, user_folder
 from yeeflow.schemas.issues import Issue, YeeflowError, issue
 
@@ -80,19 +81,20 @@ class OwnedRun:
             self._lock.acquire(timeout=LOCK_PATIENCE_S)
             for abandoned in _running_in(folder):
                 _store(_interrupted(abandoned))
-            _store(self.record)
             if listed:
                 publish_text(user_folder("runs", self.record.run_id), str(folder))
+            _store(self.record)
         except Timeout:
             raise FolderBusy(folder) from None
         except OSError as error:
             self._lock.release()
             message = f"Cannot write to {error.filename or folder}: {error.strerror}."
-            raise YeeflowError("invalid-argument", message, path="output_dir") from None
+            refusal = YeeflowError("invalid-argument", message, path="output_dir")
+            raise full_disk(error, folder, user_folder()) or refusal from None
 
     def update(self, **changes: Any) -> None:
         self.record = self.record.model_copy(update=changes)
-        with contextlib.suppress(OSError):  # on a full disk the run reads as interrupted
+        with contextlib.suppress(OSError):  # `_interrupted` tells of a full disk
             _store(self.record)
 
     def finish(self, status: Status, **changes: Any) -> None:
@@ -166,4 +168,6 @@ def _running_in(folder: Path) -> Iterator[RunRecord]:
 
 def _interrupted(record: RunRecord) -> RunRecord:
     error = issue("run-interrupted", "The process that owned the run ended before the run did.")
+    if no_space := full_disk(None, Path(record.output_dir)):  # to say how it ended
+        error = no_space.issue
     return record.model_copy(update={"status": "interrupted", "progress": None, "error": error})

@@ -19,6 +19,7 @@ from yeeflow.results.manifest import (
     Manifest,
 )
 from yeeflow.results.recording import FluxData, MonitorData, PhasorData, Recording
+from yeeflow.results.reuse import stamp
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.spec import load_simulation
@@ -27,8 +28,13 @@ from yeeflow.schemas.wire import Monitor, Simulation
 __all__ = ["claim_folder", "write_bin_result", "write_result"]
 
 
-def write_result(folder: str | os.PathLike[str], sim_text: str, recording: Recording) -> None:
-    """Write sim.json, data.h5 and manifest.json into a folder that `claim_folder` allowed."""
+def write_result(
+    folder: str | os.PathLike[str], sim_text: str, recording: Recording, key: str | None = None
+) -> None:
+    """Write sim.json, data.h5 and manifest.json into a folder that `claim_folder` allowed.
+
+    With the solve's `key`, the result can be reused from the moment that it appears.
+    """
     sim = load_simulation(sim_text.encode())
     document = _manifest(sim, sim_text, recording)
     document.update(format=HDF5_FORMAT, format_version=HDF5_FORMAT_VERSION)
@@ -41,6 +47,8 @@ def write_result(folder: str | os.PathLike[str], sim_text: str, recording: Recor
             ((Labels(e, manifest, sim), recording.monitors[e.name]) for e in manifest.monitors),
         )
         _write_texts(staging, sim_text, document)
+        if key and not manifest.run.aborted:
+            stamp(Path(folder), key, staging)
 
 
 def write_bin_result(folder: str | os.PathLike[str], sim_text: str, recording: Recording) -> None:

@@ -14,10 +14,12 @@ from typing import Any
 import h5py
 import numpy as np
 
+from yeeflow.results.room import free_disk_bytes
 from yeeflow.solver.stepper import Level, Stepper
 
 SHARE_OF_RUN = 0.02
 FIRST_GUESS_BYTES_PER_S = 2e8
+SPARE_BYTES = 2**20
 
 
 class Checkpoint:
@@ -42,6 +44,10 @@ class Checkpoint:
 
     def save_if_due(self, stepper: Stepper, holders: Sequence[object]) -> None:
         if (began := time.monotonic()) < self._due_at:
+            return
+        # It must not take the room that the result needs, or that of the run's status.
+        if free_disk_bytes(self._path.parent) < 2 * stepper.state_bytes + SPARE_BYTES:
+            self._schedule(0)
             return
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -88,10 +88,11 @@ def _solve(
     from yeeflow.solver.solve import Stopped, solve
 
     folder, sim_text = Path(request["folder"]), request["sim_text"]
-    checkpoint = Checkpoint(folder / CONTROL_FOLDER / "checkpoint.h5", solve_key(sim_text, device))
+    key = solve_key(sim_text, device)
+    checkpoint = Checkpoint(folder / CONTROL_FOLDER / "checkpoint.h5", key)
     try:
         recording = solve(load_simulation(sim_text), device, report, should_stop, checkpoint)
-        write_result(folder, sim_text, recording)
+        write_result(folder, sim_text, recording, key)
         checkpoint.discard()
     except Stopped:
         return {"event": "stopped"}

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
+from yeeflow.results.room import full_disk
 from yeeflow.results.runs import OwnedRun, Progress
+from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks.solve import Solve
 
 Answer = dict[str, Any]
 
 # Asking Prefect costs milliseconds that are taken from the solver.
-HISTORY_POLL_S = 1.0
+HISTORY_POLL_S = 0.75
 
 active_run: ContextVar["ActiveRun | None"] = ContextVar("active_run", default=None)
 
@@ -48,10 +50,11 @@ class ActiveRun:
 
     def should_stop(self) -> bool:
         if not self._cancelled and time.monotonic() > self._history_read_at + HISTORY_POLL_S:
-            self._cancelled = self.cancelled_in_history()
             self._history_read_at = time.monotonic()
-        inherited = self.parent is not None and self.parent.should_stop()
-        self._cancelled |= inherited or self.owned.cancel_requested()
+            if self.cancelled_in_history():
+                self._cancelled = True
+        if (self.parent and self.parent.should_stop()) or self.owned.cancel_requested():
+            self._cancelled = True
         if self.parent and self._cancelled:  # a study cannot go on without its rung
             self.parent._cancelled = True
         return self._cancelled
@@ -69,6 +72,9 @@ class ActiveRun:
 
     def _record_failure(self, error: BaseException) -> None:
         if self._cancelled or isinstance(error, KeyboardInterrupt):
+            self._cancelled = True  # for the threads that still work for this run
             self.owned.finish("cancelled")
         else:
-            self.owned.fail(YeeflowError.wrap(error))
+            coded = isinstance(error, YeeflowError)
+            no_space = None if coded else full_disk(error, self.owned.folder, user_folder())
+            self.owned.fail(no_space or YeeflowError.wrap(error))

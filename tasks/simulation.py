@@ -1,7 +1,6 @@
 """The stages of one simulation, each a thin task over a lower layer."""
 
 import math
-import time
 from pathlib import Path
 from typing import cast
 from uuid import UUID
@@ -23,6 +22,7 @@ from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
 from yeeflow.schemas.wire import Simulation
 from yeeflow.tasks.active_run import active_run
+from yeeflow.tasks.awake import awake_s
 from yeeflow.tasks.progress import log, markdown_text, publish_markdown, raise_if_cancelled, report
 from yeeflow.tasks.solve import Solve
 from yeeflow.tasks.stage import stage
@@ -101,12 +101,12 @@ class _Watch:
 
     def __init__(self, deadline_s: float) -> None:
         self._deadline_s = deadline_s
-        self._started = self._published = time.monotonic()
+        self._started = self._published = awake_s()
         self._artifact: UUID | None = None
 
     def __call__(self, progress: Progress) -> None:
         raise_if_cancelled()
-        now = time.monotonic()
+        now = awake_s()
         if now - self._started > self._deadline_s:
             message = f"The solve was stopped after {self._deadline_s:.3g} s, {progress.message}."
             raise YeeflowError("out-of-time", message)

@@ -21,7 +21,7 @@ KEPT_SOLVERS = 4
 class Solve:
     """Starts at once. It needs no Prefect, so a new engine can begin while Prefect still loads.
 
-    With `one_thread`, it leaves the other cores to solves beside it. It waits until `memory_bytes`
+    With few `threads`, it leaves the other cores to solves beside it. It waits until `memory_bytes`
     are to be had. A `scene_text` becomes scene.json together with the result.
     """
 
@@ -31,13 +31,13 @@ class Solve:
         sim_text: str,
         device: str,
         reuse: bool,
-        one_thread: bool = False,
+        threads: int | None = None,
         *,
         memory_bytes: int = 0,
         scene_text: str | None = None,
     ) -> None:
         self.progress = Progress(message="setting up")
-        self._threads = 1 if one_thread else solver_threads()
+        self._threads = threads or solver_threads()
         self._memory_bytes, self._scene_text = memory_bytes, scene_text
         self._stop = threading.Event()
         self._reused: Future[bool] = Future()

@@ -12,7 +12,7 @@ from prefect.context import TagsContext
 from prefect.exceptions import CancelledRun
 from prefect.states import Cancelled, Completed
 
-from yeeflow.tasks.progress import raise_if_cancelled
+from yeeflow.tasks.progress import raise_if_cancelled, until_cancelled
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -48,7 +48,7 @@ def stage(
             results: list[R] = []
 
             def work() -> Any:
-                results.append(function(*args, **kwargs))
+                results.append(until_cancelled(lambda: function(*args, **kwargs)))
                 return Completed(name="Cached") if was_cached(results[0]) else None
 
             # Each tag on a task costs a call to the server.

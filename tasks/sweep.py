@@ -32,8 +32,9 @@ def solve_point(request: Request, row: Row, folder: Path, device: str, shared: b
 
     def solver(place: Path, sim_text: str, cost: Estimate) -> bool:
         small = cost.num_cells <= SMALL_CELLS and cost.memory_bytes <= SMALL_BYTES
-        one_thread = shared and small and device == "cpu"
-        solve = Solve(place, sim_text, device, True, one_thread, memory_bytes=cost.memory_bytes)
+        threads = 1 if shared and small and device == "cpu" else None
+        raise_if_cancelled()
+        solve = Solve(place, sim_text, device, True, threads, memory_bytes=cost.memory_bytes)
         return solve.wait(lambda _: raise_if_cancelled())
 
     return PointRuns(row, folder, device, solver).measure(request)

@@ -6,10 +6,12 @@ The queue is a folder of file locks, so a killed process gives up its place by i
 import contextlib
 import itertools
 import json
+import os
 import secrets
 import socket
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 from filelock import FileLock, Timeout
@@ -103,11 +105,18 @@ def _queue() -> Path:
 def _slots(device: str, threads: int) -> list[list[FileLock]]:
     """For each solve that can run side by side on the device, the locks that it needs."""
     cores = [FileLock(_queue() / f"core-{core}.lock") for core in range(own_cores())]
-    card = FileLock(_queue() / f"card-{int(device.partition(':')[2] or 0)}.lock")
+    card = FileLock(_queue() / f"card-{_card(device)}.lock")
     if device != "cpu":
         return [[*cores, card] if device == "auto" else [card]]  # `auto` may turn out to be either
     width = min(threads, len(cores))
     return [cores[first : first + width] for first in range(0, len(cores) - width + 1, width)]
+
+
+def _card(device: str) -> str:
+    """The card's name on this machine: a worker may be shown only some of the cards."""
+    index = str(int(device.partition(":")[2] or 0))
+    shown = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+    return quote(dict(enumerate(shown)).get(int(index)) or index, safe="")
 
 
 def _take_one(slots: list[list[FileLock]]) -> int | None:

@@ -1,11 +1,14 @@
 """The run history as one engine keeps it: opened, mended after a crash, and settled at exit."""
 
+import contextlib
 import gc
 import secrets
 import socket
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+import httpx
 from filelock import FileLock
 from prefect import tags
 from prefect.client.orchestration import get_client
@@ -16,43 +19,92 @@ from prefect.logging.handlers import APILogWorker
 from prefect.states import Crashed
 
 from yeeflow.flows.engine.api_server import ApiServer
+from yeeflow.flows.engine.database import wanted_home
+from yeeflow.flows.engine.mender import start_mender
 from yeeflow.flows.engine.settings import engine_marks, orphaned_engines
+from yeeflow.results.room import full_disk
 from yeeflow.tasks.active_run import Answer
 from yeeflow.tasks.stage import ENGINE_TAG_PREFIX, latest_task_runs
 
 SETTLE_PATIENCE_S = 10.0
 UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}
+_UNWRITABLE = (httpx.HTTPStatusError, httpx.TransportError, OSError)
 
 
 class History:
     def __init__(self, listener: socket.socket) -> None:
         self._server = ApiServer(listener)
-        self._tag = ENGINE_TAG_PREFIX + secrets.token_hex(4)
-        self._mark = FileLock(engine_marks() / self._tag, thread_local=False)
-        self._mark.acquire()
-        for mark in orphaned_engines():
-            _mark_crashed(mark.name)
-            mark.unlink(missing_ok=True)
+        self._mender = start_mender()
+        self._mark: _Mark | None = None
+        self._marking = threading.Lock()
         gc.freeze()
         gc.enable()
+        with contextlib.suppress(*_UNWRITABLE):  # the first run reports it
+            mend_orphans()
 
     def record(self, call_flow: Callable[[], Answer]) -> Answer:
-        """The tag lets a later engine find this run, should this one be killed."""
-        with tags(self._tag):
-            return call_flow()
+        if no_space := full_disk(None, wanted_home()):
+            raise no_space
+        try:
+            with self._marked() as tag, tags(tag):
+                mend_orphans()
+                return call_flow()
+        except _UNWRITABLE as error:
+            raise full_disk(error, wanted_home()) or error from None
 
     def close(self) -> None:
         EventsWorker.drain_all(timeout=SETTLE_PATIENCE_S)
         APILogWorker.drain_all(timeout=SETTLE_PATIENCE_S)
-        _wait_for_task_runs()
+        with contextlib.suppress(*_UNWRITABLE):
+            if self._mark:
+                _wait_for_task_runs()
+                self._mark.remove()
+            mend_orphans()
+        self._mender.kill()
         self._server.stop()
-        self._mark.release()
-        (engine_marks() / self._tag).unlink(missing_ok=True)
+        self._mender.wait()
+
+    @contextlib.contextmanager
+    def _marked(self) -> Iterator[str]:
+        """A mark under which the history could not be written is left as an orphan, to mend."""
+        with self._marking:
+            mark = self._mark = self._mark or _Mark()
+            mark.runs += 1
+        try:
+            yield mark.tag
+        except Exception as error:
+            if isinstance(error, _UNWRITABLE) or full_disk(None, wanted_home()):
+                self._mark = None
+            raise
+        finally:
+            with self._marking:
+                mark.runs -= 1
+                if mark is not self._mark and not mark.runs:
+                    mark.lock.release()
+
+
+class _Mark:
+    """A locked file named by the tag of our flows. Once it is unlocked, nobody will end them."""
+
+    def __init__(self) -> None:
+        self.tag, self.runs = ENGINE_TAG_PREFIX + secrets.token_hex(4), 0
+        self.lock = FileLock(engine_marks() / self.tag, thread_local=False)
+        self.lock.acquire()
+
+    def remove(self) -> None:
+        self.lock.release()
+        (engine_marks() / self.tag).unlink(missing_ok=True)
+
+
+def mend_orphans() -> None:
+    for mark in orphaned_engines():
+        _mark_crashed(mark.name)
+        mark.unlink(missing_ok=True)
 
 
 def _mark_crashed(tag: str) -> None:
     """End the flows and tasks that a killed engine left running."""
-    message = "The yeeflow engine was killed."
+    message = "The yeeflow engine was killed, or could not write to the history."
     flow_runs = FlowRunFilter.model_validate({"tags": {"all_": [tag]}})
     with get_client(sync_client=True) as client:
         for task_run in client.read_task_runs(

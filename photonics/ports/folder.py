@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from yeeflow.photonics.layout import Layout
-from yeeflow.results.folder import claim_folder
+from yeeflow.results.folder import claim_folder, visible_names
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import digest, text_digest
 
@@ -17,7 +17,9 @@ SUBJECT_FILE = "subject.json"
 def check_folder(folder: Path, layout: Layout, ports: Sequence[str] | None) -> None:
     """Refuse all but an empty folder, or one in which the same S-matrix was begun."""
     path = folder / RUNS_FOLDER / SUBJECT_FILE
-    if not (path.is_file() and path.read_bytes() == _subject(layout, ports).encode()):
+    begun = path.is_file() and path.read_bytes() == _subject(layout, ports).encode()
+    hardly_begun = path.parent.is_dir() and not visible_names(path.parent)
+    if not (begun or (hardly_begun and visible_names(folder) == {RUNS_FOLDER})):
         claim_folder(folder)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from yeeflow.photonics.touchstone.network import MAX_MAGNITUDE, Network
 from yeeflow.photonics.user_files import FilePath, read_text
+from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.issues import YeeflowError
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -54,7 +55,7 @@ def write_touchstone(
     written.comments = "\n".join(f"  {note}" for note in notes)
     path = Path(f"{stem}.s{len(network.names)}p")
     text = written.write_touchstone(path, return_string=True, skrf_comment=False, encoding="UTF-8")
-    path.write_text(str(text), encoding="utf-8")
+    publish_text(path, str(text))
     return path
 
 

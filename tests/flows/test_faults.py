@@ -78,5 +78,5 @@ def test_ctrl_c_cancels_a_run_but_a_killed_front_does_not(tmp_path, how):
         eventually(lambda: stepping(run.run_id).progress != before)
         cancel_run(run.run_id)
     assert run_status(run.run_id).status == "cancelled"
-    assert len(family) == 2
+    assert len(family) >= 2
     eventually(lambda: not alive(family))

@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import hashlib
 import math
 import os
 import secrets
@@ -16,6 +15,7 @@ from typing import Any
 import cloudpickle
 
 from yeeflow.engine.client import ask_engine, warm_up
+from yeeflow.engine.identity import call_digest
 from yeeflow.results.runs import RunRecord, read_run, request_cancel
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import Issue, YeeflowError
@@ -70,12 +70,11 @@ def start_run(
         message = f"An argument cannot be sent to the engine process: {error}."
         fix = "Keep open files, locks and connections out of a metric's or builder's closure."
         raise YeeflowError("invalid-argument", message, fix) from None
-    identity = repr(checked_solve).encode() if checked_solve else pickled
     request = {
         "flow": flow,
         "output_dir": str(folder_for(output_dir, flow.removesuffix("_flow"))),
         "arguments": base64.b64encode(pickled).decode(),
-        "sha256": hashlib.sha256(flow.encode() + identity).hexdigest(),
+        "sha256": call_digest(flow, checked_solve or arguments),
         "checked_solve": checked_solve,
         "sys_path": [str(Path(entry).absolute()) for entry in sys.path],
     }
