@@ -45,5 +45,6 @@ def scene_ladder(scene: Scene, metric: Metric) -> Ladder:
 
 def scene_digest(scene: Scene) -> str:
     """Of its text and, through its Simulation, of the files that it names."""
-    text = json.dumps(scene.document, sort_keys=True)
+    document = {key: value for key, value in scene.document.items() if key != "format_version"}
+    text = json.dumps(document, sort_keys=True)
     return text_digest(text + digest(lay_out(scene).simulation))
