@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import secrets
 import socket
 from collections.abc import Callable, Iterator
@@ -114,7 +115,7 @@ def _slots(device: str, threads: int) -> list[list[FileLock]]:
 
 def _card(device: str) -> str:
     """The card's name on this machine: a worker may be shown only some of the cards."""
-    index = str(int(device.partition(":")[2] or 0))
+    index = str(int(next(iter(re.findall(r"\d+", device)), 0)))  # of gpu:1,2, the first
     shown = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
     return quote(dict(enumerate(shown)).get(int(index)) or index, safe="")
 

@@ -32,8 +32,8 @@ _UNWRITABLE = (httpx.HTTPStatusError, httpx.TransportError, OSError)
 
 
 class History:
-    def __init__(self, listener: socket.socket) -> None:
-        self._server = ApiServer(listener)
+    def __init__(self, listener: socket.socket | None) -> None:
+        self._server = ApiServer(listener) if listener else None
         self._mender = start_mender()
         self._mark: _Mark | None = None
         self._marking = threading.Lock()
@@ -57,11 +57,13 @@ class History:
         APILogWorker.drain_all(timeout=SETTLE_PATIENCE_S)
         with contextlib.suppress(*_UNWRITABLE):
             if self._mark:
-                _wait_for_task_runs()
+                if self._server:  # the user's own goes on recording without us
+                    _wait_for_task_runs()
                 self._mark.remove()
             mend_orphans()
         self._mender.kill()
-        self._server.stop()
+        if self._server:
+            self._server.stop()
         self._mender.wait()
 
     @contextlib.contextmanager

@@ -16,9 +16,11 @@ def start_mender() -> "Popen[bytes]":
     """It sets to work when its `stdin` is closed, by the caller or by the caller's death."""
     from subprocess import DEVNULL, PIPE, Popen
 
+    from yeeflow.flows.engine.settings import users_server
     from yeeflow.schemas.processes import child_environment
 
-    command, environment = [sys.executable, "-P", "-m", __name__], child_environment()
+    command = [sys.executable, "-P", "-m", __name__]
+    environment = dict(os.environ) if users_server() else child_environment()
     return Popen(command, stdin=PIPE, stdout=DEVNULL, env=environment, start_new_session=True)
 
 
@@ -36,9 +38,10 @@ def main() -> None:
         from yeeflow.flows.engine.api_server import ApiServer
         from yeeflow.flows.engine.history import mend_orphans
 
-        server = ApiServer(listener)
+        server = ApiServer(listener) if listener else None
         mend_orphans()
-        server.stop()
+        if server:
+            server.stop()
     os._exit(0)  # tearing Prefect down would take half a second
 
 

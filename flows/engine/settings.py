@@ -1,6 +1,7 @@
 """Pins Prefect to this process and this machine. It must run before Prefect is imported."""
 
 import contextlib
+import hashlib
 import os
 import secrets
 import socket
@@ -10,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from yeeflow.flows.engine.database import ready_home, wanted_home
 from yeeflow.results.user_folder import user_folder
+from yeeflow.schemas.cluster import PRIVATE_SERVER_VARIABLE
 
 TURNED_OFF = (
     "SERVER_ANALYTICS_ENABLED",
@@ -26,13 +28,22 @@ def offline_settings() -> dict[str, str]:
     return {
         "PREFECT_HOME": str(ready_home()),
         "PREFECT_PROFILES_PATH": str(user_folder("no-profiles.toml")),
+        PRIVATE_SERVER_VARIABLE: "true",
         "NO_PROXY": "*",
         "no_proxy": "*",
         **{f"PREFECT_{name}": "false" for name in TURNED_OFF},
     }
 
 
-def listen_and_configure() -> socket.socket:
+def users_server() -> str | None:
+    """The user's own Prefect server. The front names it only to an engine for cluster runs."""
+    return None if PRIVATE_SERVER_VARIABLE in os.environ else os.environ.get("PREFECT_API_URL")
+
+
+def listen_and_configure() -> socket.socket | None:
+    """The socket for this process's own Prefect server, unless the user's is to be used."""
+    if users_server():
+        return None
     listener = socket.create_server(("127.0.0.1", 0))
     # Without this, each reply waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -50,6 +61,8 @@ def listen_and_configure() -> socket.socket:
 
 def engine_marks() -> Path:
     """Each live engine holds the lock of one file here, and removes it on a clean exit."""
+    if url := users_server():  # only an engine that reports there can mend its history
+        return wanted_home() / f"yeeflow-engines-{hashlib.sha256(url.encode()).hexdigest()[:12]}"
     return wanted_home() / "yeeflow-engines"
 
 

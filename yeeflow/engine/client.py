@@ -18,8 +18,8 @@ EXIT_PATIENCE_S = 15.0
 
 
 class Engine:
-    def __init__(self, device: str) -> None:
-        self.settings = _settings()
+    def __init__(self, device: str, server: dict[str, str]) -> None:
+        self.settings = _settings() | server
         self.run_ids: list[str] = []
         logs = user_folder("logs")
         logs.mkdir(parents=True, exist_ok=True)
@@ -35,7 +35,7 @@ class Engine:
                 stderr=log,
                 encoding="utf-8",
                 cwd=logs,  # Prefect obeys a .env or pyproject.toml in its working folder
-                env=child_environment(),
+                env=child_environment() | server,
                 start_new_session=True,  # runs outlive us, and Ctrl-C reaches only us
             )
 
@@ -71,10 +71,10 @@ class Engine:
             if "run_id" in reply:
                 request_cancel(reply["run_id"])
 
-    def usable(self) -> bool:
+    def usable(self, server: dict[str, str]) -> bool:
         assert self.process.stdin
         alive = self.process.poll() is None and not self.process.stdin.closed
-        return alive and self.settings == _settings()
+        return alive and self.settings == _settings() | server
 
 
 def _settings() -> dict[str, str]:
@@ -82,31 +82,36 @@ def _settings() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
 
 
-_engines: dict[int, Engine] = {}  # by process id: a forked child needs its own
+# A forked child needs its own engine. So does the user's Prefect server: a process reports to one.
+_engines: dict[tuple[int, bool], Engine] = {}
 _lock = threading.RLock()
 
 
-def warm_up(device: str = "cpu") -> Engine:
-    """Start the engine and a solver in the background, unless they run already."""
+def warm_up(device: str = "cpu", server: dict[str, str] | None = None) -> Engine:
+    """Start the engine and a solver in the background, unless they run already.
+
+    `server` has the settings of the user's own Prefect server, if the history is to go there.
+    """
+    key, server = (os.getpid(), bool(server)), server or {}
     with _lock:
-        engine = _engines.get(os.getpid())
-        if engine is None or not engine.usable():
+        engine = _engines.get(key)
+        if engine is None or not engine.usable(server):
             if engine:
                 engine.dismiss()
-            engine = _engines[os.getpid()] = Engine(device)
+            engine = _engines[key] = Engine(device, server)
         return engine
 
 
-def ask_engine(request: dict[str, Any], device: str) -> dict[str, Any]:
+def ask_engine(request: dict[str, Any], device: str, server: dict[str, str]) -> dict[str, Any]:
     from yeeflow.schemas.issues import YeeflowError
 
     try:
         with _lock:
             # An engine that has only just been killed still looks alive.
-            reply = (engine := warm_up(device)).ask(request)
+            reply = (engine := warm_up(device, server)).ask(request)
             if reply is None:
                 engine.dismiss()
-                reply = (engine := warm_up(device)).ask(request)
+                reply = (engine := warm_up(device, server)).ask(request)
     except OSError as error:
         fix = "Set YEEFLOW_HOME to a folder that you can write to."
         raise YeeflowError("solver-not-found", f"Cannot start the engine: {error}.", fix) from None
@@ -117,14 +122,12 @@ def ask_engine(request: dict[str, Any], device: str) -> dict[str, Any]:
 
 @atexit.register
 def shut_down() -> None:
-    """Let the engine go. If it has no run left, wait until it has saved the history."""
-    engine = _engines.pop(os.getpid(), None)
-    if engine is None:
-        return
-    engine.dismiss()
-    if not engine.run_ids or not _any_running(engine.run_ids):
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            engine.process.wait(EXIT_PATIENCE_S)
+    """Let each engine go. If it has no run left, wait until it has saved the history."""
+    for engine in [_engines.pop(key) for key in list(_engines) if key[0] == os.getpid()]:
+        engine.dismiss()
+        if not engine.run_ids or not _any_running(engine.run_ids):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                engine.process.wait(EXIT_PATIENCE_S)
 
 
 def _any_running(run_ids: list[str]) -> bool:

@@ -16,6 +16,7 @@ import cloudpickle
 
 from yeeflow.engine.client import ask_engine, warm_up
 from yeeflow.engine.identity import call_digest
+from yeeflow.engine.users_server import users_server
 from yeeflow.results.runs import RunRecord, read_run, request_cancel
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import Issue, YeeflowError
@@ -78,7 +79,10 @@ def start_run(
         "checked_solve": checked_solve,
         "sys_path": [str(Path(entry).absolute()) for entry in sys.path],
     }
-    reply = ask_engine(request, arguments.get("device", "cpu"))
+    if arguments.get("cluster") is None:
+        reply = ask_engine(request, arguments.get("device", "cpu"), {})
+    else:
+        reply = ask_engine(request, "cpu", users_server())
     if "issues" in reply:
         raise YeeflowError.of(*map(Issue.model_validate, reply["issues"]))
     return str(reply["run_id"])

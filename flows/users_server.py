@@ -1,0 +1,22 @@
+"""`python -m yeeflow.flows.users_server`: prints the settings of the user's Prefect server."""
+
+from yeeflow.schemas.processes import claim_stdout, send
+
+
+def main() -> None:
+    wire = claim_stdout()
+
+    from prefect.settings import get_current_settings
+
+    from yeeflow.tasks.cluster.prefect_server import server_problem
+
+    settings = get_current_settings()
+    if settings.api.url:
+        variables = settings.to_environment_variables(exclude_unset=True, include_secrets=True)
+        send(wire, {"settings": variables, "problem": server_problem()})
+    else:
+        send(wire, {"settings": {}, "problem": None})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Solves on the workers of a Dask cluster."""
