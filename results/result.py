@@ -18,11 +18,9 @@ from yeeflow.results.folder import DATA_FILE, MANIFEST_FILE, SIM_FILE
 from yeeflow.results.labels import FLUX_UNITS, Labels
 from yeeflow.results.manifest import Manifest, MonitorEntry
 from yeeflow.results.scene_file import read_laid_out
-from yeeflow.results.stored import checked, file_inside, read_json, unreadable
+from yeeflow.results.stored import checked, file_inside, read_bytes, read_json, unreadable
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.json_text import check_limit
-from yeeflow.schemas.limits import MAX_SPEC_BYTES
-from yeeflow.schemas.spec import load_simulation
+from yeeflow.schemas.spec import load_solved
 from yeeflow.schemas.wire import Simulation
 
 if TYPE_CHECKING:
@@ -107,13 +105,11 @@ class Result:
             return StoredSpec("missing")
         sha256 = None
         try:
-            path = file_inside(self.folder, SIM_FILE)
-            check_limit("bytes", path.stat().st_size, MAX_SPEC_BYTES)
-            data = path.read_bytes()
+            data = read_bytes(self.folder, SIM_FILE)
             sha256 = hashlib.sha256(data).hexdigest()
             if self.recorded_sha256 not in (None, sha256):
                 return StoredSpec("mismatch", sha256)
-            sim = load_simulation(data)
+            sim = load_solved(data)
         except (OSError, YeeflowError) as error:
             return StoredSpec("invalid", sha256, error=str(error))
         declared = {(monitor.name, monitor.type) for monitor in sim.monitors}

@@ -35,14 +35,19 @@ def file_inside(folder: Path, name: str) -> Path:
     return path
 
 
+def read_bytes(folder: Path, name: str) -> bytes:
+    path = file_inside(folder, name)
+    if path.stat().st_size > MAX_STORED_BYTES:
+        raise OSError(f"{name} has over {MAX_STORED_BYTES:,} bytes")
+    return path.read_bytes()
+
+
 def read_json(folder: Path, name: str) -> Any:
     """The document as it stands, with NaN as None. Raises YeeflowError `result-unreadable`."""
     try:
-        path = file_inside(folder.expanduser().resolve(), name)
-        if path.stat().st_size > MAX_STORED_BYTES:
-            raise OSError(f"{name} has over {MAX_STORED_BYTES:,} bytes")
+        data = read_bytes(folder.expanduser().resolve(), name)
         # Writing it again refuses what no answer could carry, such as broken Unicode.
-        return json.loads(to_json(json.loads(path.read_bytes()), inf_nan_mode="null"))
+        return json.loads(to_json(json.loads(data), inf_nan_mode="null"))
     except OSError as error:
         raise unreadable(folder, str(error)) from None
     except (ValueError, RuntimeError) as error:

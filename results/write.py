@@ -22,7 +22,7 @@ from yeeflow.results.recording import FluxData, MonitorData, PhasorData, Recordi
 from yeeflow.results.reuse import stamp
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.grid import Grid
-from yeeflow.schemas.spec import load_simulation
+from yeeflow.schemas.spec import load_solved
 from yeeflow.schemas.wire import Monitor, Simulation
 
 __all__ = ["claim_folder", "write_bin_result", "write_result"]
@@ -35,7 +35,7 @@ def write_result(
 
     With the solve's `key`, the result can be reused from the moment that it appears.
     """
-    sim = load_simulation(sim_text.encode())
+    sim = load_solved(sim_text.encode())
     document = _manifest(sim, sim_text, recording)
     document.update(format=HDF5_FORMAT, format_version=HDF5_FORMAT_VERSION)
     for entry in document["monitors"]:
@@ -53,7 +53,7 @@ def write_result(
 
 def write_bin_result(folder: str | os.PathLike[str], sim_text: str, recording: Recording) -> None:
     """Like `write_result`, in the wire format's layout of one .bin file per monitor."""
-    sim = load_simulation(sim_text.encode())
+    sim = load_solved(sim_text.encode())
     document = _manifest(sim, sim_text, recording)
     entries = Manifest.model_validate(document).monitors
     for described in document["monitors"]:

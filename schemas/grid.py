@@ -130,11 +130,18 @@ class Axis:
         """The n sample positions of a component with this Yee offset."""
         return self.nodes_um[:-1] + offset * self.widths_um
 
+    @cached_property
+    def _borders_um(self) -> dict[float, Floats]:
+        """Midway between the samples of each offset that `snap` was asked for."""
+        return {}
+
     def snap(self, position_um: float, offset: float = 0.0) -> int:
         """Index of the nearest sample, ties to the higher one."""
         if self.graded:
-            samples = self.positions_um(offset)
-            return int(np.searchsorted((samples[:-1] + samples[1:]) / 2, position_um, "right"))
+            if offset not in self._borders_um:
+                samples = self.positions_um(offset)
+                self._borders_um[offset] = (samples[:-1] + samples[1:]) / 2
+            return int(self._borders_um[offset].searchsorted(position_um, "right"))
         return round_half_up(min(max(position_um / self.dl_um - offset, 0), self.n - 1))
 
     def nearest_node(self, position_um: float) -> int:

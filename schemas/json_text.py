@@ -1,35 +1,39 @@
 """Strict JSON within stated limits, with the place of each fault."""
 
+import io
 import json
 import re
+from itertools import islice
 from typing import Any
+
+import jiter
 
 from yeeflow.schemas import limits
 from yeeflow.schemas.issues import Issue, issue, rejection
 
-_KEY_OR_BRACE = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]')
-
-
-class _RepeatedKeyError(Exception):
-    pass
-
 
 def parse_object(data: bytes) -> dict[str, Any]:
-    """The JSON object in `data`. Raises YeeflowError `spec-rejected`."""
-    _check_counts(data)
+    """The JSON object in `data`, within the limits. Raises YeeflowError `spec-rejected`."""
+    # Counting marks bounds the parser's time and memory before it starts.
+    objects, keys = data.count(b"{"), data.count(b":")
+    check_limit("bytes", len(data), limits.MAX_SPEC_BYTES)
+    check_limit("objects", objects, limits.MAX_JSON_OBJECTS)
+    check_limit("arrays", data.count(b"["), limits.MAX_JSON_ARRAYS)
+    check_limit("keys", keys, limits.MAX_JSON_KEYS)
+    check_limit("keys in one object", keys // max(objects, 1), limits.MAX_OBJECT_KEYS)
+    check_limit("values", data.count(b","), limits.MAX_JSON_VALUES)
+    return parse_any_size(data)
+
+
+def parse_any_size(data: bytes) -> dict[str, Any]:
     try:
-        document = json.loads(data, object_pairs_hook=_without_repeats)
+        data = data.decode(json.detect_encoding(data)).encode()
+        document = jiter.from_json(data, catch_duplicate_keys=True)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         found = issue("spec-unreadable", f"The text is not valid {error.encoding} at line {line}.")
-    except json.JSONDecodeError as error:
-        found = _not_json(error)
-    except _RepeatedKeyError:
-        found = _not_json(_first_repeat(data.decode(json.detect_encoding(data), "replace")))
-    except RecursionError:
-        found = issue("spec-too-large", "The JSON nests hundreds of levels deep; specs need 7.")
-    except ValueError:
-        found = issue("spec-too-large", "The JSON holds an integer of thousands of digits.")
+    except ValueError as error:
+        found = _fault(data, str(error))
     else:
         if isinstance(document, dict):
             return document
@@ -43,48 +47,23 @@ def check_limit(what: str, count: int, limit: int) -> None:
         raise rejection([issue("spec-too-large", message, detail={"limit": limit})])
 
 
-def _check_counts(data: bytes) -> None:
-    """Counting marks bounds the parser's time and memory before it starts."""
-    check_limit("bytes", len(data), limits.MAX_SPEC_BYTES)
-    check_limit("objects", data.count(b"{"), limits.MAX_JSON_OBJECTS)
-    check_limit("arrays", data.count(b"["), limits.MAX_JSON_ARRAYS)
-    check_limit("keys", data.count(b":"), limits.MAX_JSON_KEYS)
-    check_limit("values", data.count(b","), limits.MAX_JSON_VALUES)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    check_limit("keys in one object", len(pairs), limits.MAX_OBJECT_KEYS)
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        raise _RepeatedKeyError
-    return members
-
-
-def _first_repeat(text: str) -> json.JSONDecodeError:
-    """The parser's hook is not told where it is, so a second pass finds the place."""
-    open_objects: list[set[str]] = []
-    for token in _KEY_OR_BRACE.finditer(text):
-        if token[0] == "{":
-            open_objects.append(set())
-        elif token[0] == "}":
-            open_objects.pop()
-        elif token[2]:
-            key = json.loads(token[1])
-            if key in open_objects[-1]:
-                return json.JSONDecodeError(f"Repeated key {token[1][:80]}", text, token.start())
-            open_objects[-1].add(key)
-    return json.JSONDecodeError("Repeated key", text, 0)
-
-
-def _not_json(error: json.JSONDecodeError) -> Issue:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 40]
-    cause = error.msg
-    if after.startswith(("//", "/*", "#")):
+def _fault(data: bytes, report: str) -> Issue:
+    cause, _, place = report.rpartition(" at line ")
+    line, byte = map(int, re.findall(r"\d+", place))
+    text = next(islice(io.BytesIO(data), line - 1, None), b"")
+    start = max(byte - 1, 0)
+    if cause.startswith("recursion limit"):
+        return issue("spec-too-large", f"The JSON nests over 200 levels deep, at line {line}.")
+    if cause.startswith("number out of range"):
+        return issue("spec-too-large", f"Line {line} holds an integer of thousands of digits.")
+    if cause.startswith("Detected duplicate"):  # the parser points past the key's colon
+        cause = "Repeated" + cause.removeprefix("Detected duplicate")[:90]
+        start = max(text.rfind(b'"', 0, text.rfind(b'"', 0, start)), 0)
+    elif text.startswith((b"//", b"/*", b"#"), start):
         cause = "JSON has no comments"
-    elif before.endswith(",") and after.startswith(("}", "]")):
+    elif cause == "trailing comma":
         cause = "JSON allows no trailing comma before this bracket"
-    return issue(
-        "spec-not-json",
-        f"{cause}: line {error.lineno}, column {error.colno}, at {after!r}.",
-        detail={"line": error.lineno, "column": error.colno},
-    )
+    column = len(text[:start].decode(errors="ignore")) + 1
+    shown = text[start : start + 40].decode(errors="ignore").rstrip()
+    message = f"{cause[:1].upper()}{cause[1:]}: line {line}, column {column}, at {shown!r}."
+    return issue("spec-not-json", message, detail={"line": line, "column": column})

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from yeeflow.schemas import limits
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import abridged, issue, rejection
-from yeeflow.schemas.json_text import check_limit, parse_object
+from yeeflow.schemas.json_text import check_limit, parse_any_size, parse_object
 from yeeflow.schemas.model_errors import issues_of
 from yeeflow.schemas.wire import Simulation
 
@@ -20,6 +20,11 @@ Spec = Simulation | Mapping[str, Any] | str | bytes | os.PathLike[str]
 def load_simulation(spec: Spec) -> Simulation:
     """Read a path, JSON text or object. Raises YeeflowError `spec-rejected` with the issues."""
     return spec if isinstance(spec, Simulation) else construct(parse(spec))
+
+
+def load_solved(text: bytes) -> Simulation:
+    """The text of sim.json, which its indents and defaults can take past the limits of a spec."""
+    return construct(parse_any_size(text))
 
 
 def parse(spec: Spec) -> Mapping[str, Any]:
@@ -42,17 +47,22 @@ def parse(spec: Spec) -> Mapping[str, Any]:
 
 
 def construct(document: Mapping[str, Any]) -> Simulation:
-    for key, limit in (
-        ("sources", limits.MAX_SOURCES),
-        ("structures", limits.MAX_STRUCTURES),
-        ("monitors", limits.MAX_MONITORS),
-    ):
-        if isinstance(entries := document.get(key), list | tuple):
-            check_limit(key, len(entries), limit)
+    _check_counts(document)
     try:
         return Simulation.model_validate(document)
     except ValidationError as error:
         raise rejection(abridged(issues_of(error))) from None
+
+
+def _check_counts(document: Mapping[str, Any]) -> None:
+    for key, limit in (
+        ("sources", limits.MAX_SOURCES),
+        ("structures", limits.MAX_STRUCTURES),
+        ("monitors", limits.MAX_MONITORS),
+        ("ports", limits.MAX_MONITORS),
+    ):
+        if isinstance(entries := document.get(key), list | tuple):
+            check_limit(key, len(entries), limit)
 
 
 def is_path(text: str) -> bool:

@@ -83,7 +83,7 @@ def _solve(
     from yeeflow.results.reuse import solve_key
     from yeeflow.results.write import write_result
     from yeeflow.schemas.issues import YeeflowError, issue
-    from yeeflow.schemas.spec import load_simulation
+    from yeeflow.schemas.spec import load_solved
     from yeeflow.solver.checkpoint import Checkpoint
     from yeeflow.solver.solve import Stopped, solve
 
@@ -91,7 +91,7 @@ def _solve(
     key = solve_key(sim_text, device)
     checkpoint = Checkpoint(folder / CONTROL_FOLDER / "checkpoint.h5", key)
     try:
-        recording = solve(load_simulation(sim_text), device, report, should_stop, checkpoint)
+        recording = solve(load_solved(sim_text.encode()), device, report, should_stop, checkpoint)
         write_result(folder, sim_text, recording, key)
         checkpoint.discard()
     except Stopped:

@@ -8,6 +8,7 @@ from pydantic import Field, ValidatorFunctionWrapHandler, WithJsonSchema, WrapVa
 from pydantic.functional_validators import BeforeValidator
 
 from yeeflow.photonics.scene.problems import Problem
+from yeeflow.photonics.scene.size import MAX_ALL_FREQUENCIES, too_many
 from yeeflow.photonics.scene.values import LARGEST, SCOPE, Count, SceneModel, entries, in_unit
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.wire.base import require
@@ -36,9 +37,19 @@ class _Sweep(SceneModel):
     points: Annotated[Count, Field(ge=2, le=MAX_POINTS)] = 21
 
 
+def _count(points: int) -> None:
+    scope = SCOPE.get()
+    scope.frequencies += points
+    if scope.frequencies > MAX_ALL_FREQUENCIES:
+        raise too_many(
+            "frequencies, with the bands before it", scope.frequencies, MAX_ALL_FREQUENCIES
+        )
+
+
 def _frequencies(value: Any, _: ValidatorFunctionWrapHandler) -> tuple[float, ...]:
     if isinstance(value, Mapping):
         sweep = _Sweep.model_validate(value)
+        _count(sweep.points)
         power = -1 if sweep.start[1] and sweep.to[1] else 1  # even steps in the user's own unit
         ends = sweep.start[0] ** power, sweep.to[0] ** power
         freqs_hz = (np.linspace(*ends, sweep.points) ** power).tolist()
@@ -46,6 +57,7 @@ def _frequencies(value: Any, _: ValidatorFunctionWrapHandler) -> tuple[float, ..
         listed = entries(value)
         listed = listed if isinstance(listed, list | tuple) else [listed]
         require(0 < len(listed) <= MAX_POINTS, f"it needs 1 to {MAX_POINTS} entries")
+        _count(len(listed))
         freqs_hz = [_colour(each)[0] for each in listed]
     # Rounding lets two bands share a frequency that each reached by other arithmetic.
     return tuple(sorted({float(f"{freq:.12g}") for freq in freqs_hz}))

@@ -13,9 +13,9 @@ from yeeflow.photonics.scene.palette import Palette
 from yeeflow.photonics.scene.paths import outlines_of, stations_of
 from yeeflow.photonics.scene.pixels import rectangles_um
 from yeeflow.photonics.scene.problems import placed_at, refused
+from yeeflow.photonics.scene.size import check_shapes
 from yeeflow.photonics.scene.solids import Site, Solid
 from yeeflow.schemas.grid import AXES
-from yeeflow.schemas.limits import MAX_STRUCTURES
 
 Part = Solid | Site
 
@@ -28,10 +28,13 @@ class Builder:
     def parts(self, listed: Sequence[Object], path: str, owner: str | None = None) -> list[Part]:
         """An object without a name takes that of its group, or else its path."""
         found: list[Part] = []
+        vertices = 0
         for i, item in enumerate(listed):
             place = f"{path}[{i}]"
-            found += self._parts(item, place, item.name or owner or place)
-            check_count(len(found), place)
+            own = list(self._parts(item, place, item.name or owner or place))
+            found += own
+            vertices += _vertices(own)
+            check_shapes(len(found), vertices, place)
         return found
 
     def _parts(self, item: Object, path: str, name: str) -> Iterator[Part]:
@@ -53,7 +56,8 @@ class Builder:
     def _lattice(self, lattice: objects.Lattice, path: str, name: str) -> Iterator[Solid]:
         parts = self.parts(lattice.objects, f"{path}.objects", name)
         basis = [replace(part, repeated=True) for part in parts if isinstance(part, Solid)]
-        check_count(math.prod(lattice.counts) * max(len(basis), 1), path)
+        copies = math.prod(lattice.counts)
+        check_shapes(copies * max(len(basis), 1), copies * _vertices(basis), path)
         middle, omitted = (np.array(lattice.counts) - 1) / 2, set(lattice.omit)
         for site in product(*map(range, lattice.counts)):
             if site not in omitted:
@@ -85,10 +89,8 @@ class Builder:
         return solid
 
 
-def check_count(count: int, path: str) -> None:
-    if count > MAX_STRUCTURES:
-        problem = f"brings the Scene to {count:,} shapes; the limit is {MAX_STRUCTURES:,}"
-        raise refused("spec-too-large", path, problem)
+def _vertices(parts: Sequence[Part]) -> int:
+    return sum(part.vertices for part in parts if isinstance(part, Solid))
 
 
 def middle_of(ends_um: Sequence[float]) -> float:
@@ -124,7 +126,7 @@ def _shaped(
     else:
         with placed_at(f"{blank.path}.file"):
             rectangles = rectangles_um(item)
-        check_count(len(rectangles), blank.path)
+        check_shapes(len(rectangles), 0, blank.path)
         for rectangle in rectangles:
             yield replace(blank, bounds=np.array([*rectangle, item.z or ENDLESS]))
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from yeeflow.photonics.scene.building import check_count
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.optics import Monitor
 from yeeflow.photonics.scene.ports import Placed
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.size import check_shapes
 from yeeflow.photonics.scene.solids import TOUCH_UM, Solid
 from yeeflow.photonics.scene.waves import Launch
 from yeeflow.schemas.arrays import Floats
@@ -132,14 +132,15 @@ def with_images(draft: Draft, interior: Floats) -> Draft:
 
 def _without_repeats(solids: Sequence[Solid], axis: int, low: float, high: float) -> list[Solid]:
     found: dict[object, Solid] = {}
+    vertices = 0
     for solid in solids:
         for image in _images(solid, axis, low, high):
             shape = np.append(image.bounds, [] if image.outline is None else image.outline)
             key = (image.kind, image.medium, image.inner_radius_um, image.angles_rad, image.axis,
                    image.sidewall_rad, (shape.round(9) + 0.0).tobytes())  # fmt: skip
-            found.pop(key, None)
+            vertices += image.vertices * (found.pop(key, None) is None)
             found[key] = image
-        check_count(len(found), solid.path)
+        check_shapes(len(found), vertices, solid.path)
     return list(found.values())
 
 
@@ -157,6 +158,6 @@ def _images(solid: Solid, axis: int, low: float, high: float) -> Iterator[Solid]
         math.ceil((low - margin - stop) / period),
         math.floor((high + margin - start) / period),
     )
-    check_count(last - first, solid.path)
+    check_shapes(last - first, (last - first) * solid.vertices, solid.path)
     for step in range(first, last + 1):
         yield solid.moved(step * period * np.eye(3)[axis])

@@ -11,6 +11,7 @@ from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.objects import ENDLESS
 from yeeflow.photonics.scene.palette import Palette, is_plain
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.size import check_monitors, check_objects
 from yeeflow.photonics.scene.solids import Site, Solid
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import C0, UM
@@ -31,6 +32,8 @@ class Draft:
 
     @classmethod
     def of(cls, scene: Scene) -> "Draft":
+        check_objects(scene.objects, "objects")
+        check_monitors(scene)
         bands = [scene.band, *(getattr(monitor, "band", None) or () for monitor in scene.monitors)]
         freqs_hz = [freq for band in bands for freq in band]
         palette = Palette(scene, (min(freqs_hz), max(freqs_hz)))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from yeeflow.photonics.scene.size import MAX_DEPTH
 from yeeflow.schemas.spec import is_path
 
 _FILE_KEYS = ("file", "table")
@@ -17,7 +18,7 @@ def folder_of(spec: object) -> Path:
     return Path.cwd()
 
 
-def anchored(value: Any, folder: Path, depth: int = 40) -> Any:
+def anchored(value: Any, folder: Path, depth: int = MAX_DEPTH) -> Any:
     """With absolute file names, so that the Scene means the same in any folder and process."""
     if depth and isinstance(value, list | tuple):
         return [anchored(item, folder, depth - 1) for item in value]

@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from yeeflow.photonics.scene.files import anchored
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.problems import Problem, choices
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
@@ -30,7 +29,7 @@ def load_scene(spec: AnySpec) -> Scene:
 def construct_scene(document: Mapping[str, Any], folder: Path | None = None) -> Scene:
     kept = {key: value for key, value in document.items() if key not in (LAID_OUT, "$schema")}
     try:
-        return Scene.model_validate(anchored(kept, folder) if folder else kept)
+        return Scene.model_validate(kept, context=folder)
     except ValidationError as error:
         found = filter(None, map(_issue, error.errors(include_url=False)[:2000]))
         raise rejection(abridged({(i.id, i.path): i for i in found}.values())) from None

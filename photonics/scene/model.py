@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     ModelWrapValidatorHandler,
     PrivateAttr,
+    ValidationInfo,
     model_serializer,
     model_validator,
 )
@@ -21,10 +22,18 @@ from yeeflow.photonics.scene.files import anchored
 from yeeflow.photonics.scene.objects import Material, Object
 from yeeflow.photonics.scene.optics import Monitor, Port, Source
 from yeeflow.photonics.scene.problems import Problem, choices, refused
-from yeeflow.photonics.scene.quantities import CONSTANTS, FUNCTIONS, NAME, NO_UNIT, ROOT_UNITS
+from yeeflow.photonics.scene.quantities import (
+    CONSTANTS,
+    FUNCTIONS,
+    NAME,
+    NO_UNIT,
+    ROOT_UNITS,
+    Quantity,
+)
 from yeeflow.photonics.scene.settings import Boundaries, Domain, Mirrors, Numerics
+from yeeflow.photonics.scene.size import check_document
 from yeeflow.photonics.scene.values import SCOPE, SceneModel, Scope, WaveVector, in_unit
-from yeeflow.schemas.wire.base import Text, distinct, require
+from yeeflow.schemas.wire.base import Array, InBatches, Text, distinct, require
 
 Document = dict[str, Any]
 _NUMBER_AND_UNIT = re.compile(r"\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]+)?+\s*([^\d\s+*/^-]+)\s*")
@@ -56,13 +65,15 @@ class Scene(SceneModel):
     band: Band
     materials: dict[Text, Material] = Field(default_factory=dict, description="Your own names.")
     background: Material = Field(1, validate_default=True)
-    objects: tuple[Object, ...] = Field((), description="Where they overlap, the last one wins.")
-    ports: tuple[Port, ...] = ()
-    port_symmetries: tuple[dict[Text, Text], ...] = Field(
+    objects: Annotated[tuple[Object, ...], InBatches] = Field(
+        (), description="Where they overlap, the last one wins."
+    )
+    ports: Annotated[tuple[Port, ...], InBatches] = ()
+    port_symmetries: Array[dict[Text, Text]] = Field(
         (), description='Swaps of ports that leave the device the same, as {"in": "out"}.'
     )
-    sources: tuple[Source, ...] = ()
-    monitors: tuple[Monitor, ...] = ()
+    sources: Annotated[tuple[Source, ...], InBatches] = ()
+    monitors: Annotated[tuple[Monitor, ...], InBatches] = ()
     domain: Domain = Field(default_factory=Domain)
     boundaries: Boundaries = Field(default_factory=Boundaries)
     mirrors: Mirrors = Field(default_factory=Mirrors)
@@ -75,6 +86,7 @@ class Scene(SceneModel):
     numerics: Numerics = Field(default_factory=Numerics)
 
     _document: Document = PrivateAttr()
+    _quantities: dict[str, Quantity] = PrivateAttr()  # of the parameters
 
     @property
     def document(self) -> Document:
@@ -117,7 +129,7 @@ class Scene(SceneModel):
 
     def parameter(self, name: str) -> tuple[float, str]:
         """Its value and unit: the declared unit, or else um, THz, deg, fs or none."""
-        quantity = Scope(self.parameters, self.dimensions).quantity(name)
+        quantity = self._quantities[name]
         declared = _NUMBER_AND_UNIT.fullmatch(str(self.parameters[name]))
         units = [declared[1]] if declared else [""] * (quantity.powers == NO_UNIT)
         for unit in (*units, "um", "THz", "deg", "fs", "rad/um"):
@@ -132,16 +144,19 @@ class Scene(SceneModel):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _evaluate(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+    def _evaluate(
+        cls, data: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        """The context is the folder in which its files are looked for."""
         if not isinstance(data, Mapping):
             return handler(data)
         if isinstance(version := data.get("format_version"), int) and version > 1:
             problem = "it is past 1, so a newer release wrote this Scene"
             raise Problem("spec-constraint", problem, "Upgrade yeeflow.", "format_version")
+        check_document(data)
         try:
-            document = json.loads(
-                json.dumps(anchored(data, Path.cwd()), default=_plain, ensure_ascii=False).encode()
-            )
+            plain = anchored(data, info.context or Path.cwd())
+            document = json.loads(json.dumps(plain, default=_plain, ensure_ascii=False).encode())
         except (TypeError, ValueError, RecursionError) as error:
             raise Problem("spec-not-json", f"it is not plain data ({error})") from None
         parameters, dimensions = document.get("parameters"), document.get("dimensions")
@@ -152,6 +167,7 @@ class Scene(SceneModel):
         token = SCOPE.set(scope)
         try:
             scene = handler(document)
+            scene._quantities = {name: scope.quantity(name) for name in scene.parameters}
         finally:
             SCOPE.reset(token)
         scene._document = document

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from yeeflow.photonics.scene.size import too_many
 from yeeflow.photonics.scene.values import (
     SCOPE,
     Angle,
@@ -27,7 +28,7 @@ from yeeflow.photonics.scene.values import (
 )
 from yeeflow.schemas.limits import MAX_VERTICES
 from yeeflow.schemas.wire import Medium
-from yeeflow.schemas.wire.base import AxisName, Bool, Index, Text, require, together
+from yeeflow.schemas.wire.base import Array, AxisName, Bool, Index, Text, require, together
 from yeeflow.schemas.wire.monitors import Name
 
 ENDLESS = (-math.inf, math.inf)
@@ -44,8 +45,16 @@ def _mode_name(value: object) -> object:
     return value
 
 
+def _few_vertices(value: object) -> object:
+    """Pydantic would read the first 100,000 before it refused the rest."""
+    if isinstance(value, list) and len(value) > MAX_VERTICES:
+        raise too_many("vertices", len(value), MAX_VERTICES)
+    return value
+
+
+_FewVertices = BeforeValidator(_few_vertices)
 Mode = Annotated[str, BeforeValidator(_mode_name)]
-Modes = Annotated[tuple[Mode, ...], Field(min_length=1)]
+Modes = Annotated[Array[Mode], Field(min_length=1)]
 
 
 class Material(SceneModel):
@@ -164,7 +173,9 @@ class Polygon(SceneModel):
     type: Literal["polygon"]
     name: Name | None = None
     material: Material
-    vertices: Annotated[tuple[PlanePoint, ...], Field(min_length=3, max_length=MAX_VERTICES)]
+    vertices: Annotated[
+        Array[PlanePoint], Field(min_length=3, max_length=MAX_VERTICES), _FewVertices
+    ]
     axis: AxisName = "z"
     z: Range | None = None
     length: PositiveLength | None = Field(None, description="Along axis, centred on 0.")
@@ -209,7 +220,7 @@ class Path(SceneModel):
     z: Range | None = None
     start: PlanePoint = (0.0, 0.0)
     heading: Angle = Field(0.0, description="At the start: 0 is +x, 90 deg is +y.")
-    segments: Annotated[tuple[Segment, ...], Field(min_length=1, max_length=1000)]
+    segments: Annotated[Array[Segment], Field(min_length=1, max_length=1000)]
     sidewall: Sidewall = 0.0
 
 
@@ -242,8 +253,8 @@ class StackLayer(SceneModel):
     material: Material
     z: Range | None = None
     sidewall: Sidewall = 0.0
-    minus: tuple[Layer, ...] = Field((), description="Drawn layers that are cut out of it.")
-    etches: tuple[Etch, ...] = ()
+    minus: Array[Layer] = Field((), description="Drawn layers that are cut out of it.")
+    etches: Array[Etch] = ()
 
 
 class Gds(SceneModel):
@@ -253,7 +264,7 @@ class Gds(SceneModel):
     name: Name | None = None
     file: Text
     cell: Text | None = None
-    layers: Annotated[tuple[StackLayer, ...], Field(min_length=1)]
+    layers: Annotated[Array[StackLayer], Field(min_length=1)]
     modes: Modes = Field(("TE0",), description="Of the file's ports.")
 
 
@@ -262,7 +273,7 @@ class Group(SceneModel):
 
     type: Literal["group"]
     name: Name | None = None
-    objects: Annotated[tuple[Object, ...], Field(min_length=1)]
+    objects: Annotated[Array[Object], Field(min_length=1)]
     rotate: Angle = 0.0
     offset: Point = (0.0, 0.0, 0.0)
 
@@ -272,11 +283,11 @@ class Lattice(SceneModel):
 
     type: Literal["lattice"]
     name: Name | None = None
-    objects: Annotated[tuple[Object, ...], Field(min_length=1)]
-    vectors: Annotated[tuple[Point, ...], Field(min_length=1, max_length=3)]
-    counts: tuple[Count, ...]
+    objects: Annotated[Array[Object], Field(min_length=1)]
+    vectors: Annotated[Array[Point], Field(min_length=1, max_length=3)]
+    counts: Array[Count]
     center: Point = (0.0, 0.0, 0.0)
-    omit: tuple[tuple[Index, ...], ...] = Field((), description="Sites to leave out, from 0.")
+    omit: Array[Array[Index]] = Field((), description="Sites to leave out, from 0.")
 
     @model_validator(mode="after")
     def _check_counts(self) -> Self:

@@ -14,7 +14,7 @@ from yeeflow.photonics.scene.values import (
     SceneModel,
     Span,
 )
-from yeeflow.schemas.wire.base import AxisName
+from yeeflow.schemas.wire.base import Array, AxisName
 
 Boundary = Literal["open", "periodic", "pec", "pmc", "pml", "absorber"]
 Mirror = Literal["electric", "magnetic"]
@@ -53,7 +53,7 @@ class Override(Region):
     """Cells no wider than `cell` in a region, given like a Box's."""
 
     cell: PositiveLength
-    axes: tuple[AxisName, ...] = ("x", "y", "z")
+    axes: Array[AxisName] = ("x", "y", "z")
 
 
 class Numerics(SceneModel):
@@ -62,7 +62,7 @@ class Numerics(SceneModel):
     cells_per_wavelength: Annotated[Number, Field(ge=4, le=1e4)] = Field(
         15.0, description="In each medium, at the band's shortest wavelength."
     )
-    overrides: tuple[Override, ...] = ()
+    overrides: Array[Override] = ()
     run_time: Duration | None = Field(None, description="A cap: runs stop once they have settled.")
     shutoff: Annotated[Number, Field(ge=0, lt=1)] = Field(
         1e-6, description="Share of the peak energy at which a run may stop; 0 runs to the cap."

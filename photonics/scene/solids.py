@@ -40,6 +40,10 @@ class Solid:
     def radius_um(self) -> float:
         return float(np.ptp(self.bounds[self.across[0]])) / 2
 
+    @property
+    def vertices(self) -> int:
+        return 0 if self.outline is None else len(self.outline)
+
     def with_outline(self, outline: Floats) -> "Solid":
         bounds = self.bounds.copy()
         bounds[self.across] = np.array([outline.min(axis=0), outline.max(axis=0)]).T

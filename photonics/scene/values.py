@@ -18,7 +18,12 @@ from pydantic import (
 )
 
 from yeeflow.photonics.scene.problems import Problem, choices
-from yeeflow.photonics.scene.quantities import NO_UNIT, Quantity, evaluate
+from yeeflow.photonics.scene.quantities import (
+    MAX_EXPRESSION_CHARACTERS,
+    NO_UNIT,
+    Quantity,
+    evaluate,
+)
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.wire.base import require
 
@@ -31,17 +36,23 @@ class Scope:
 
     parameters: Mapping[str, Any]
     dimensions: int
-    _values: dict[str, Quantity | None] = field(default_factory=dict)
+    frequencies: int = 0  # in the bands that have been read so far
+    _values: dict[str, Quantity | Problem] = field(default_factory=dict)
 
     def parameter(self, name: str) -> Quantity | None:
         if name not in self.parameters:
             return None
         if name not in self._values:
-            self._values[name] = None
-            self._values[name] = self.quantity(self.parameters[name])
-        if self._values[name] is None:
-            raise Problem("bad-expression", f"the parameter {name} depends on itself")
-        return self._values[name]
+            self._values[name] = Problem(
+                "bad-expression", f"the parameter {name} depends on itself"
+            )
+            try:
+                self._values[name] = self.quantity(self.parameters[name])
+            except Problem as problem:
+                self._values[name] = problem
+        if isinstance(found := self._values[name], Problem):
+            raise found.with_traceback(None)
+        return found
 
     def quantity(self, value: object) -> Quantity:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
@@ -117,10 +128,17 @@ def _whole(value: object) -> int:
 
 def entries(value: object) -> object:
     """Spells "[1, 2] um" out as ["(1) um", "(2) um"]."""
-    found = isinstance(value, str) and re.fullmatch(r"\s*\[([^\]]*)\](.*)", value, re.DOTALL)
+    found = isinstance(value, str) and re.fullmatch(r"\s*\[([^\]]*)\](.{0,400})", value, re.DOTALL)
     if not found:
         return value
-    parts = re.split(r",(?![^()]*\))", found[1])
+    parts: list[str] = []
+    depth = 0
+    for piece in found[1].split(","):
+        if depth > 0 and len(parts[-1]) <= MAX_EXPRESSION_CHARACTERS:  # inside min() or max()
+            parts[-1] += f",{piece}"
+        else:
+            parts.append(piece)
+        depth += piece.count("(") - piece.count(")")
     return [f"({part.strip()}) {found[2].strip()}".strip() for part in parts]
 
 

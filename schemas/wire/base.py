@@ -1,20 +1,31 @@
 """The base model and the value types that every part of the wire format uses."""
 
-from collections.abc import Hashable, Sequence
-from itertools import pairwise
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Callable, Hashable, Sequence
+from itertools import islice, pairwise
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, model_validator
 
 from yeeflow.schemas.limits import INT32_MAX, MAX_FREQUENCIES
 
 T = TypeVar("T")
+BATCH = 500
+MOST_KEYS = 50  # about twice those of the largest model
 
 
 class WireModel(BaseModel):
     """Fields are declared in canonical order. Scalars are strict, and lists become tuples."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_surplus_keys(cls, data: Any) -> Any:
+        """Each unknown key is a fault of its own, and the first few are enough to report."""
+        if not isinstance(data, dict) or len(data) <= MOST_KEYS:
+            return data
+        known = {key: data[key] for key in cls.model_fields if key in data}
+        return dict(islice(data.items(), MOST_KEYS)) | known
 
 
 def require(condition: object, problem: str) -> None:
@@ -47,6 +58,19 @@ def distinct(values: Sequence[Hashable]) -> Sequence[Hashable]:
     return values
 
 
+def _until_a_batch_fails(entries: Any, validate: Callable[[Any], tuple[Any, ...]]) -> Any:
+    if not isinstance(entries, list | tuple) or len(entries) <= BATCH:
+        return validate(entries)
+    seen: list[Any] = []
+    for start in range(0, len(entries), BATCH):
+        try:
+            seen += validate(entries[start : start + BATCH])
+        except ValidationError:
+            seen += entries[start : start + BATCH]
+            break
+    return validate(seen)  # raises any faults at their true indices; models are not built twice
+
+
 Bool = Annotated[bool, Field(strict=True)]
 Int = Annotated[int, Field(strict=True)]
 Count = Annotated[Int, Field(ge=1, le=INT32_MAX)]
@@ -61,6 +85,8 @@ Pair = tuple[T, T]
 Triple = tuple[T, T, T]
 # One bad entry is enough to report in an array that may hold millions.
 Array = Annotated[tuple[T, ...], Field(fail_fast=True)]
+# For models: each bad one is reported, yet millions of faults cost no more than a few hundred.
+InBatches = WrapValidator(_until_a_batch_fails)
 
 AxisName = Literal["x", "y", "z"]
 Direction = Literal["+", "-"]

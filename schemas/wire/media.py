@@ -78,8 +78,8 @@ class Medium(WireModel):
     permittivity: AtLeastOne
     conductivity_s_per_m: NonNegative = 0.0
     lorentz: LorentzPole | None = None
-    poles: tuple[LorentzPole, ...] = ()
-    drude: tuple[DrudePole, ...] = ()
+    poles: Array[LorentzPole] = ()
+    drude: Array[DrudePole] = ()
     permittivity_xyz: Triple[AtLeastOne] | None = None
     pec: Bool = False
     permittivity_data: PermittivityArray | None = None

@@ -9,6 +9,7 @@ from yeeflow.schemas.wire.base import (
     AtLeastOne,
     Bool,
     Float,
+    InBatches,
     Int,
     NonNegative,
     Positive,
@@ -65,7 +66,7 @@ class Simulation(WireModel):
         description="snap moves dipoles, probes and flux planes to the nearest Yee sample; "
         "exact interpolates them at their stated positions.",
     )
-    structures: Annotated[tuple[Structure, ...], Field(max_length=MAX_STRUCTURES)] = ()
+    structures: Annotated[tuple[Structure, ...], Field(max_length=MAX_STRUCTURES), InBatches] = ()
     boundaries: Boundaries = Field(default_factory=Boundaries)
     symmetry: Triple[Int] = Field(
         default=(0, 0, 0),
@@ -75,9 +76,9 @@ class Simulation(WireModel):
     bloch_k_per_um: Triple[Float] | None = Field(
         default=None, description="In rad/µm; nonzero only on bloch axes."
     )
-    sources: Annotated[tuple[Source, ...], Field(max_length=MAX_SOURCES)] = ()
-    monitors: Annotated[tuple[Monitor, ...], Field(max_length=MAX_MONITORS)] = ()
-    ports: Annotated[tuple[PortPlane, ...], Field(max_length=MAX_MONITORS)] | None = None
+    sources: Annotated[tuple[Source, ...], Field(max_length=MAX_SOURCES), InBatches] = ()
+    monitors: Annotated[tuple[Monitor, ...], Field(max_length=MAX_MONITORS), InBatches] = ()
+    ports: Annotated[tuple[PortPlane, ...], Field(max_length=MAX_MONITORS), InBatches] | None = None
 
     @property
     def frequency_monitors(self) -> list[ProfileMonitor | PowerMonitor]:
