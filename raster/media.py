@@ -77,3 +77,12 @@ class Media:
     mixtures: Mixtures
     series: Series
     couplings: Couplings
+
+    def inverse_permittivity(self, table: Complexes) -> Complexes:
+        """1/eps as [component, x, y, z], given the eps of each row; 0 in a perfect conductor."""
+        table = np.divide(1, table, out=np.zeros_like(table), where=np.isfinite(table))
+        inverse, series = table[np.array(self.rows)], self.series
+        split = (series.component, *series.cell.T)
+        inverse[split] = 0
+        np.add.at(inverse, split, series.weight * table[series.row])
+        return np.asarray(inverse)

@@ -11,6 +11,7 @@ from yeeflow.convergence.refinement.knobs import OPENING_LEVELS, Knobs
 from yeeflow.convergence.refinement.remeshing import Remesher, Rung
 from yeeflow.convergence.refinement.scales import coarsening
 from yeeflow.convergence.surfaces import has_first_order_curves
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.refinement import FIRST_LEVEL
 from yeeflow.raster.checks import engine_issues
@@ -52,7 +53,7 @@ def prepared(spec: Simulation, metric: Metric) -> Simulation:
     _refuse_meshed_sources(spec)
     if errors := errors_of(spec):
         raise rejection(errors)
-    metric.check(spec)
+    metric.check_layout(lay_out(spec))
     spec = metric.prepare(spec)
     grid = Grid.of(spec)
     if not grid.varying:

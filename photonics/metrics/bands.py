@@ -53,14 +53,6 @@ class BandsMetric(Metric):
         return f"the lowest {self.count} bands at {len(self.bloch_vectors)} Bloch vectors"
 
     @property
-    def needs_decay(self) -> bool:
-        return False
-
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
-    @property
     def bloch_vectors(self) -> Floats:
         legs = [np.linspace(*ends, self.points_between + 1, False) for ends in pairwise(self.path)]
         return np.vstack([*legs, self.path[-1]])

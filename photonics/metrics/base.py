@@ -45,7 +45,11 @@ class Measurement:
 
 
 class Metric(BaseModel):
-    """Names the runs that it needs, and reduces their Results to a Measurement."""
+    """Names the runs that it needs, and reduces their Results to a Measurement.
+
+    Callers use `check_layout`, `runs_of` and `reduce`. A metric that needs no ports defines `check`
+    and `runs`, which are given the Simulation that a plain run would solve.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -62,12 +66,12 @@ class Metric(BaseModel):
     @property
     def needs_decay(self) -> bool:
         """Whether fields that still ring when the run ends may spoil the value."""
-        return True
+        return self.spectral
 
     @property
     def follows_source_strength(self) -> bool:
-        """Whether stronger sources may change the value."""
-        return True
+        """Whether stronger sources change the value, as they do one in watts or volts."""
+        return False
 
     @property
     def follows_thickness(self) -> bool:
@@ -75,18 +79,21 @@ class Metric(BaseModel):
         return False
 
     def check(self, sim: Simulation) -> None:
-        """Raise YeeflowError, before any solve, if the spec cannot support this metric."""
+        """Raise YeeflowError if the Simulation cannot support this metric."""
+
+    def runs(self, sim: Simulation) -> dict[str, Simulation]:
+        return {MAIN_RUN: sim}
 
     def adapt(self, scene: Scene) -> Scene:
         """The Scene with whatever it must gain before it is laid out for this metric."""
         return scene
 
     def check_layout(self, layout: Layout) -> None:
-        """Like `check`, for a spec whose ports may not be driven yet."""
+        """Raise YeeflowError, before any solve, if the spec cannot support this metric."""
         self.check(runnable(layout))
 
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
-        """Every run to solve, by name. Callers use this, and not `runs`."""
+        """Every run to solve, by name."""
         return self.runs(runnable(layout))
 
     def unmeshed(self, sim: Simulation) -> Simulation:
@@ -96,9 +103,6 @@ class Metric(BaseModel):
     def prepare(self, sim: Simulation) -> Simulation:
         """The spec as a study should refine it."""
         return sim
-
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        return {MAIN_RUN: sim}
 
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
         raise NotImplementedError

@@ -38,10 +38,6 @@ class CrossSectionMetric(EquippingMetric):
         return self.at_frequency(f"{self.quantity} cross-section")
 
     @property
-    def follows_source_strength(self) -> bool:
-        return False
-
-    @property
     def follows_thickness(self) -> bool:
         return True
 

@@ -49,10 +49,6 @@ class DerivedMetric(Metric):
     def follows_thickness(self) -> bool:
         return any(part.follows_thickness for part in self.parts)
 
-    def check(self, sim: Simulation) -> None:
-        for part in self.parts:
-            part.check(sim)
-
     def adapt(self, scene: Scene) -> Scene:
         return reduce(lambda adapted, part: part.adapt(adapted), self.parts, scene)
 
@@ -72,9 +68,6 @@ class DerivedMetric(Metric):
         prepared = reduce(lambda spec, part: part.prepare(spec), self.parts, sim)
         agreed = len({part.prepare(sim).run for part in self.parts}) == 1
         return prepared if agreed else prepared.model_copy(update={"run": sim.run})
-
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        return _merged([part.runs(sim) for part in self.parts])
 
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
         return self._derived(

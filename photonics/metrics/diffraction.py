@@ -12,10 +12,10 @@ from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, unsupported
 from yeeflow.photonics.metrics.fields import regions
-from yeeflow.photonics.metrics.fields.cell_planes import Plane
+from yeeflow.photonics.metrics.fields.cell_planes import OrderPlane
 from yeeflow.photonics.metrics.fields.incidence import Incidence
 from yeeflow.photonics.metrics.fields.orders import (
-    Wave,
+    OrderWave,
     amplitudes,
     fourier_part,
     order_tilt_per_um,
@@ -60,10 +60,6 @@ class DiffractionMetric(EquippingMetric):
         words = (self.side, self.polarization, self.quantity, f"of order {self.order}")
         return self.at_frequency(" ".join(filter(None, words)))
 
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
     def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
         incidence, named = Incidence.of(sim, grid), self._named(sim)
         plane = self._plane(sim, incidence)
@@ -96,7 +92,7 @@ class DiffractionMetric(EquippingMetric):
         values = []
         for row, freq_hz in enumerate(freqs_hz):
             k0, eps = vacuum_k_per_um(grid, freq_hz), plane.permittivity(freq_hz)
-            wave = Wave(incidence.normal, plane.side, k0, eps, tilt)
+            wave = OrderWave(incidence.normal, plane.side, k0, eps, tilt)
             if wave.travels:
                 own = {name: complex(part[row]) for name, part in parts.items()}
                 s, p = amplitudes(wave, own, letters, plane.cell_um)
@@ -105,16 +101,16 @@ class DiffractionMetric(EquippingMetric):
             values.append(measure(wave, plane, freq_hz))
         return self.measured(values, "1" if self.quantity == "power" else "rad", freqs_hz)
 
-    def _power(self, wave: Wave, plane: Plane, freq_hz: float) -> float:
+    def _power(self, wave: OrderWave, plane: OrderPlane, freq_hz: float) -> float:
         whole = wave.intensity_w_per_um2(plane.cell_um)
         if whole and self.polarization:
             strength = sum(abs(wave.component(name)) ** 2 for name in "xyz")
             whole *= abs(wave.component(self.polarization)) ** 2 / strength
         return whole / plane.incidence.intensity_w_per_um2(freq_hz)
 
-    def _phase(self, wave: Wave, plane: Plane, freq_hz: float) -> float:
+    def _phase(self, wave: OrderWave, plane: OrderPlane, freq_hz: float) -> float:
         incidence, along = plane.incidence, plane.incidence.source.polarization[1]
-        incident = Wave(
+        incident = OrderWave(
             wave.normal,
             incidence.side,
             wave.k0_per_um,
@@ -142,8 +138,8 @@ class DiffractionMetric(EquippingMetric):
             return None
         return find_monitor(sim, self.monitor, ProfileMonitor, "metric.monitor")
 
-    def _plane(self, sim: Simulation, incidence: Incidence) -> Plane:
-        return Plane.of(sim, incidence, self._named(sim), self.side)
+    def _plane(self, sim: Simulation, incidence: Incidence) -> OrderPlane:
+        return OrderPlane.of(sim, incidence, self._named(sim), self.side)
 
     def _orders(self, incidence: Incidence) -> dict[int, int]:
         return dict(zip(sorted_axes(incidence.normal), self.order, strict=True))

@@ -27,6 +27,15 @@ class FunctionMetric(Metric):
     def label(self) -> str:
         return self.name
 
+    # Nothing is known of the function, so a study takes every precaution.
+    @property
+    def needs_decay(self) -> bool:
+        return True
+
+    @property
+    def follows_source_strength(self) -> bool:
+        return True
+
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
         fix = "Return one real number, or a one-dimensional array of them."
         try:

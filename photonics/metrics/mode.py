@@ -41,14 +41,6 @@ class ModeMetric(Metric):
         at = f" at {self.wavelength_um:.6g} µm" if self.wavelength_um else ""
         return f"{self.quantity} of {self.mode}{at}"
 
-    @property
-    def needs_decay(self) -> bool:
-        return False
-
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
     def adapt(self, scene: Scene) -> Scene:
         """A Scene must be able to run, so one without ports gains a dipole in its middle."""
         layout = self._query.dispersive(lay_out(scene))
@@ -61,16 +53,10 @@ class ModeMetric(Metric):
         return layout.scene.changed(sources=[] if layout.ports else [dipole], monitors=[])
 
     def unmeshed(self, sim: Simulation) -> Simulation:
-        return self.runs(sim)[MAIN_RUN]
-
-    def check(self, sim: Simulation) -> None:
-        self.check_layout(lay_out(sim))
+        return cross_section(lay_out(with_plain_ports(sim)), self._query)
 
     def check_layout(self, layout: Layout) -> None:
         self._query.settled(layout)
-
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        return self.runs_of(lay_out(with_plain_ports(sim)))
 
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
         return {MAIN_RUN: cross_section(layout, self._query)}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from yeeflow.photonics.layout import Layout, lay_out, layout_of
+from yeeflow.photonics.layout import Layout, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement
 from yeeflow.photonics.metrics.emission import EmissionMetric
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric, require_monitors, with_monitors
@@ -31,20 +31,10 @@ class ModeShareMetric(SpectrumMetric):
     def label(self) -> str:
         return self.at_frequency(f"share of the emission in {self.port}")
 
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
-    def check(self, sim: Simulation) -> None:
-        self.check_layout(lay_out(sim))
-
     def check_layout(self, layout: Layout) -> None:
         self._channel(layout)
         self.picked(list(layout.freqs_hz))
         self._emission(layout).check(layout.simulation)
-
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        return self.runs_of(lay_out(sim))
 
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
         from yeeflow.photonics.ports.launch import port_monitor  # ports load SciPy

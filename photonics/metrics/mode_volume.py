@@ -50,14 +50,6 @@ class ModeVolumeMetric(Metric):
         return f"{quantity} of the mode near {self.near_hz / 1e12:.6g} THz"
 
     @property
-    def needs_decay(self) -> bool:
-        return False
-
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
-    @property
     def _resonance(self) -> ResonanceMetric:
         quantity: Literal["q", "frequency_hz"] = (
             "q" if self.quantity == "purcell" else "frequency_hz"

@@ -40,14 +40,6 @@ class ResonanceMetric(Metric):
         quantity = "Q" if self.quantity == "q" else "frequency"
         return f"{quantity} of the mode near {self.near_hz / 1e12:.6g} THz"
 
-    @property
-    def needs_decay(self) -> bool:
-        return False
-
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
     def check(self, sim: Simulation) -> None:
         check_probe(sim, self.monitor, self.field, (1 + 2 * SEARCH_SPAN) * self.near_hz)
 

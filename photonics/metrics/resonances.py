@@ -42,10 +42,6 @@ class ResonancesMetric(Metric):
         return f"{self.quantity} of the modes from {low:.6g} to {high:.6g} THz"
 
     @property
-    def needs_decay(self) -> bool:
-        return False
-
-    @property
     def follows_source_strength(self) -> bool:
         return self.quantity == "amplitude"
 

@@ -37,10 +37,6 @@ class SParameterMetric(SpectrumMetric):
     def label(self) -> str:
         return self.at_frequency(f"{self.quantity} of S({self.port_in} → {self.port_out})")
 
-    @property
-    def follows_source_strength(self) -> bool:
-        return False
-
     def unmeshed(self, sim: Simulation) -> Simulation:
         """Silent dipoles carry the pulse, and keep room round the ports on a coarse mesh."""
         from yeeflow.photonics.ports.channels import channels_of
@@ -59,15 +55,9 @@ class SParameterMetric(SpectrumMetric):
         monitors = tuple(monitor for monitor in sim.monitors if monitor.name in names)
         return sim.model_copy(update={"sources": silent, "monitors": monitors})
 
-    def check(self, sim: Simulation) -> None:
-        self.check_layout(lay_out(sim))
-
     def check_layout(self, layout: Layout) -> None:
         self._entry(layout)
         self._freqs_hz(layout)
-
-    def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        return self.runs_of(lay_out(sim))
 
     def runs_of(self, layout: Layout) -> dict[str, Simulation]:
         network = self._network(layout)

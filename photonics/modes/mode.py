@@ -15,6 +15,7 @@ from yeeflow.schemas.grid import AXES
 LOBE = 0.4  # of the peak: weaker parts of a field have no say in its sign
 STRONG_TAIL = 0.04  # a wall where the field is this strong moves powers by about 0.2%
 DB_PER_NEPER = 20 / math.log(10)
+VOLTS = math.sqrt(2 * ETA0) / UM  # turns fields with Σ e·h·dA = 1 (in µm²) into those of 1 W
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,7 @@ class Mode:
         section = equations.section
         beta = np.sqrt(equations.beta_squared(d))
         e, h = equations.across @ d, equations.beta_h(d) / beta
-        images = 2 ** sum(line.mirror != 0 for line in section.lines)
-        power = images * (e * section.areas_um2) @ (h.conj() if section.is_bloch else h)
+        power = section.images * (e * section.areas_um2) @ (h.conj() if section.is_bloch else h)
         n_eff = complex(beta / equations.k_per_um)
         mode = cls(section, freq_hz, n_eff, d, e, h).times(1 / np.sqrt(power))
         return mode.times(_sign(mode.unfolded_major))
@@ -116,9 +116,9 @@ class Mode:
             (OFFSETS[i] for i in (0, 1, 2, 1, 0, 3)),
             strict=True,
         )
-        (u, v), volts = section.lines, math.sqrt(2 * ETA0) / UM
+        u, v = section.lines
         return {
-            name: (volts * values.reshape(section.shape[1:]), u.positions_um(a), v.positions_um(b))
+            name: (VOLTS * values.reshape(section.shape[1:]), u.positions_um(a), v.positions_um(b))
             for name, values, (a, b) in parts
         }
 

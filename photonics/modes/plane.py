@@ -61,12 +61,7 @@ class Plane:
 
     def inverse_permittivity(self, freq_hz: float) -> Complexes:
         media, order = self.media, (*self.across, self.normal)
-        table = media.mixtures.permittivity_at(freq_hz)
-        table = np.divide(1, table, out=np.zeros_like(table), where=np.isfinite(table))
-        inverse = table[np.array(media.rows)]
-        split = (media.series.component, *media.series.cell.T)
-        inverse[split] = 0
-        np.add.at(inverse, split, media.series.weight * table[media.series.row])
+        inverse = media.inverse_permittivity(media.mixtures.permittivity_at(freq_hz))
         return np.asarray(inverse[list(order)].transpose(0, *(1 + a for a in order))[..., 0])
 
     def couplings(self, window: Window) -> Sparse:

@@ -53,8 +53,7 @@ def _summary(index: int, found: Found, thickness: int | None) -> ModeSummary:
     mode = found.mode
     power = np.abs(mode.e * mode.h).reshape(2, -1).sum(axis=0)
     areas_um2 = np.abs(mode.section.areas_um2).reshape(2, -1).mean(axis=0)
-    images = 2 ** sum(line.mirror != 0 for line in mode.section.lines)
-    area_um2 = images * (power @ areas_um2) ** 2 / (power**2 @ areas_um2)
+    area_um2 = mode.section.images * (power @ areas_um2) ** 2 / (power**2 @ areas_um2)
     return ModeSummary(
         index=index,
         label=found.label,

@@ -62,6 +62,11 @@ class Section:
         return slice(None), slice(*self.window[0]), slice(*self.window[1])
 
     @property
+    def images(self) -> int:
+        """How many copies of the window the mirrors that it reaches make."""
+        return int(2 ** sum(line.mirror != 0 for line in self.lines))
+
+    @property
     def is_bloch(self) -> bool:
         return any(line.wraps and line.axis.bloch_k_per_um for line in self.lines)
 

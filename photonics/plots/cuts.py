@@ -88,12 +88,8 @@ class Cut:
             places += [every[kept] + self.origin_um[a]] * (a in self.shown)
         region = [(int(index.min()), int(index.max()) + 1) for index in picks]
         media = rasterise(sim, grid, region)
-        table, series = media.mixtures.permittivity_at(freq_hz), media.series
-        values, own = table[media.rows[component]], series.component == component
-        cells, inverse = tuple(series.cell[own].T), np.zeros_like(values)
-        with np.errstate(all="ignore"):
-            np.add.at(inverse, cells, series.weight[own] / table[series.row[own]])
-            values[cells] = 1 / inverse[cells]
+        inverse = media.inverse_permittivity(media.mixtures.permittivity_at(freq_hz))[component]
+        values = np.divide(1, inverse, out=np.full_like(inverse, np.inf), where=inverse != 0)
         values = values[np.ix_(*(index - index.min() for index in picks))]
         return places, values.reshape([len(each) for each in places])
 

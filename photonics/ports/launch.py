@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.metrics.fields.regions import field_monitor, tangential
+from yeeflow.photonics.modes.mode import VOLTS
 from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.photonics.ports.channels import Channel, channels_of, find_channels
 from yeeflow.photonics.ports.site import invalid
-from yeeflow.photonics.ports.wave import VOLTS, Wave
+from yeeflow.photonics.ports.wave import Wave
 from yeeflow.schemas.arrays import Complexes, Floats
-from yeeflow.schemas.grid import AXES
+from yeeflow.schemas.grid import AXES, COMPONENTS
 from yeeflow.schemas.wire import GaussianPulse, ModeSource, ProfileMonitor, Simulation
 
 Mirrors = tuple[int, int, int]
@@ -59,26 +61,14 @@ def pulse_of(layout: Layout) -> GaussianPulse:
 
 
 def port_monitor(channel: Channel) -> ProfileMonitor:
-    """Its faces lie a quarter cell above nodes, where all components snap alike."""
+    """The tangential fields on the window of its port."""
     section = channel.wave.section
-    plane = section.plane
+    plane, grid = section.plane, section.plane.grid
     spans = dict(zip(plane.across, section.window, strict=True))
-    ends = np.array(
-        [
-            axis.positions_um(0.25)[[start, min(stop, axis.n) - 1]]
-            for a, axis in enumerate(plane.grid.axes)
-            for start, stop in [spans.get(a, (plane.node, plane.node + 1))]
-        ]
-    )
-    return ProfileMonitor.model_validate(
-        {
-            "name": channel.monitor,
-            "center_um": ends.mean(axis=1).tolist(),
-            "size_um": np.ptp(ends, axis=1).tolist(),
-            "fields": [field + AXES[a] for field in "EH" for a in sorted(plane.across)],
-            "freqs_hz": channel.freqs_hz,
-        }
-    )
+    spans[plane.normal] = plane.node, plane.node + 1
+    cells = tuple(range(axis.n)[slice(*spans[a])] for a, axis in enumerate(grid.axes))
+    fields = tangential(plane.normal, COMPONENTS)
+    return field_monitor(channel.monitor, grid, cells, fields, channel.freqs_hz)
 
 
 def _sources(wave: Wave, pulse: GaussianPulse) -> tuple[ModeSource, ...]:

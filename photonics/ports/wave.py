@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yeeflow.photonics.modes.mode import VOLTS
 from yeeflow.photonics.modes.section import Section
 from yeeflow.photonics.ports.site import Site
 from yeeflow.results.result import Result
 from yeeflow.schemas.arrays import Complexes, Floats
-from yeeflow.schemas.constants import ETA0, UM
+from yeeflow.schemas.constants import ETA0
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import YeeflowError
 
 MAX_PROFILES = 15  # of a broadband source
-VOLTS = math.sqrt(2 * ETA0) / UM  # turns fields with Σ e·h·dA = 1 (in µm²) into those of 1 W
 
 
 class Fields(NamedTuple):
@@ -76,7 +76,7 @@ class Wave:
     @cached_property
     def areas_um2(self) -> Floats:
         """Mirror images included."""
-        return np.asarray(self.section.areas_um2.real * 2 ** len(self.parities))
+        return np.asarray(self.section.areas_um2.real * self.section.images)
 
     def grid_freq_hz(self, freq_hz: float) -> float:
         """Differences in time make the grid see a lower frequency."""

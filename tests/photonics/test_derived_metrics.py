@@ -6,6 +6,7 @@ from tests.photonics.measuring import measured, read, values
 from tests.physics.scenes import flux, line, phasor, plane_wave, slab
 from yeeflow import YeeflowError, load_simulation
 from yeeflow.convergence.request import checked_study
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.loading import load_metric
 
 C0_UM = 299_792_458e6
@@ -96,7 +97,7 @@ def test_a_study_reads_a_scene_s_field_at_its_very_point(tmp_path):
 def test_parts_share_their_runs():
     background = T | {"normalize": "background"}
     metric = {"kind": "ratio", "of": [background, {"kind": "diffraction", "freqs_hz": [2e14]}]}
-    assert list(load_metric(metric).runs(load_simulation(etalon()))) == ["main", "p0-background"]
+    assert list(load_metric(metric).runs_of(lay_out(etalon()))) == ["main", "p0-background"]
     metric["of"][0] |= {"freq_hz": 2e14}
     assert values(etalon(), metric) == pytest.approx(1, abs=3e-4)  # the stop rule
 

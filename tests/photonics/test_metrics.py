@@ -4,7 +4,8 @@ import pytest
 from benchmarks.studies.in_process import solved
 from tests.convergence import specs
 from tests.convergence.specs import TRANSMISSION, slab
-from yeeflow import Result, YeeflowError, load_simulation
+from yeeflow import Result, YeeflowError
+from yeeflow.photonics.layout import lay_out
 from yeeflow.photonics.metrics.loading import load_metric
 from yeeflow.schemas.constants import C0, EPS0
 
@@ -14,9 +15,9 @@ def measure(tmp_path_factory):
     cache = tmp_path_factory.mktemp("solves")
 
     def measure(spec, metric):
-        metric, sim = load_metric(metric), load_simulation(spec)
-        metric.check(sim)
-        runs = metric.runs(sim).items()
+        metric, layout = load_metric(metric), lay_out(spec)
+        metric.check_layout(layout)
+        runs = metric.runs_of(layout).items()
         return metric.reduce({name: Result(solved(run, cache)) for name, run in runs})
 
     return measure

@@ -16,7 +16,7 @@ from yeeflow.schemas.wire import ProfileMonitor, Simulation
 
 
 @dataclass(frozen=True)
-class Plane:
+class OrderPlane:
     """E lies on `node` and H half a cell above. The waves of interest run toward `side`."""
 
     sim: Simulation
@@ -28,7 +28,7 @@ class Plane:
     @classmethod
     def of(
         cls, sim: Simulation, incidence: Incidence, monitor: ProfileMonitor | None, side: str | None
-    ) -> "Plane":
+    ) -> "OrderPlane":
         grid, normal, forward = incidence.grid, incidence.normal, incidence.side
         axis = grid.axes[normal]
         across = [grid.axes[a] for a in cyclic_axes(normal)]

@@ -17,7 +17,7 @@ from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes, yee_offset
 
 
 @dataclass(frozen=True)
-class Wave:
+class OrderWave:
     """A plane wave that travels toward `side` of the normal, in a medium of this permittivity.
 
     With t its direction along the plane, E = s·(normal × t) + p·(cosθ·t - side·sinθ·normal).
@@ -139,7 +139,7 @@ def _fourier_weights_um(axis: Axis, offset: float, k_per_um: float) -> Complexes
     return np.asarray(weights)
 
 
-def rotated(wave: Wave, parts: Mapping[str, complex], letter: str) -> tuple[complex, complex]:
+def rotated(wave: OrderWave, parts: Mapping[str, complex], letter: str) -> tuple[complex, complex]:
     """The tangential E or H along t, and along normal × t."""
     first, second = (parts[letter + AXES[a]] for a in cyclic_axes(wave.normal))
     u, v = wave.heading
@@ -147,7 +147,7 @@ def rotated(wave: Wave, parts: Mapping[str, complex], letter: str) -> tuple[comp
 
 
 def amplitudes(
-    wave: Wave, parts: Mapping[str, complex], letters: str, cell_um: float
+    wave: OrderWave, parts: Mapping[str, complex], letters: str, cell_um: float
 ) -> tuple[complex, complex]:
     """s and p on a node plane, from E there and H half a cell above.
 

@@ -14,7 +14,7 @@ from numpy.polynomial.chebyshev import chebvander
 
 from yeeflow.photonics.metrics.fields.regions import Cells, lengths_um, with_range
 from yeeflow.photonics.metrics.fields.sampled_media import is_clear, vacuum_k_per_um
-from yeeflow.photonics.metrics.fields.stack_waves import Line, falling_waves, rising_waves
+from yeeflow.photonics.metrics.fields.stack_waves import Stack, falling_waves, rising_waves
 from yeeflow.photonics.metrics.fields.surroundings import Nodes, Surroundings
 from yeeflow.photonics.metrics.fields.wave_series import Series, wave_series
 from yeeflow.schemas.arrays import Complexes, Floats
@@ -55,7 +55,7 @@ class Radiation:
         self.k0_per_um = vacuum_k_per_um(around.grid, freq_hz)
         axis = around.grid.axes[normal]
         along, across = (np.where(is_clear(e), e.real, e) for e in around.line(normal, freq_hz))
-        self._line = Line(axis.widths_um[slice(*axis.interior)], along, across, axis.mirror)
+        self._stack = Stack(axis.widths_um[slice(*axis.interior)], along, across, axis.mirror)
         ends = along[-1], along[-1 if axis.mirror else 0]
         # Above and below; 0 where no wave gets far.
         self.indices = [float(np.sqrt(eps.real)) if is_clear(eps) else 0.0 for eps in ends]
@@ -76,8 +76,8 @@ class Radiation:
         return density
 
     def _overlap(self, index: float, upward: bool, cosines: Floats, phi: Floats) -> Complexes:
-        solve = falling_waves if upward or self._line.mirror else rising_waves
-        waves, (u, v) = solve(self._line, self.k0_per_um, cosines), cyclic_axes(self._normal)
+        solve = falling_waves if upward or self._stack.mirror else rising_waves
+        waves, (u, v) = solve(self._stack, self.k0_per_um, cosines), cyclic_axes(self._normal)
         sines, cos, sin = np.sqrt(1 - cosines**2)[:, None], np.cos(phi), np.sin(phi)
         h_normal, e_normal = waves.normal
         # component -> (polarisation, profile along the normal, sign, its factor in φ)

@@ -38,12 +38,10 @@ class SampledMedia:
         self._branch_sample = self._flat(media.series.component, media.series.cell)
 
     def permittivity(self, freq_hz: float) -> Complexes:
-        series, table = self._media.series, self._table(freq_hz)
+        table, split = self._table(freq_hz), self._branch_sample
         eps = table[self._rows]
-        split, owner = np.unique(self._branch_sample, return_inverse=True)
-        inverse = np.zeros(len(split), complex)
-        np.add.at(inverse, owner, series.weight / table[series.row])
-        eps.flat[split] = 1 / inverse
+        if len(split):
+            eps.flat[split] = 1 / self._media.inverse_permittivity(table).flat[split]
         return np.asarray(eps)
 
     def uncoupled(self, e: Complexes, freq_hz: float) -> Complexes:
