@@ -6,13 +6,14 @@ from typing import Any
 
 from yeeflow.flows.run_flow import run_flow
 from yeeflow.flows.simulation import simulation_flow
-from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.photonics.ports.folder import RUNS_FOLDER, check_folder, claim_smatrix
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import Issue
 from yeeflow.tasks import smatrix as stages
 from yeeflow.tasks.active_run import Answer
+from yeeflow.tasks.cluster.option import on_cluster, solve_ahead
 from yeeflow.tasks.progress import report
 
 
@@ -22,21 +23,28 @@ def _claim(folder: Path, arguments: dict[str, Any]) -> None:
 
 @run_flow("S-matrix", _claim)
 def smatrix_flow(
-    spec: AnySpec, output_dir: str, ports: Sequence[str] | None = None, device: str = "cpu"
+    spec: AnySpec,
+    output_dir: str,
+    ports: Sequence[str] | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
 ) -> Answer:
-    """Drive `ports` (by default all) in turn, and write the S-matrix as a Touchstone file."""
+    """Drive `ports` (by default all), and write the S-matrix as a Touchstone file."""
     folder = Path(output_dir).expanduser().resolve()
     layout = stages.lay_out_ports(spec)
     report("solving the ports' modes", 0)
     network = stages.plan_drives(layout, ports)
     claim_smatrix(folder, layout, ports)
-    runs: list[Path] = []
+    runs: dict[Path, Layout] = {}
     issues: list[Issue] = []
-    for done, drive in enumerate(network.drives):
-        count = len(network.drives)
-        report(f"driving {drive.channel.name} ({done + 1} of {count})", done / count)
-        sim = stages.excite_port(network, drive)
-        runs.append(folder / RUNS_FOLDER / f"{drive.name}_{digest(sim)[:8]}")
-        answer = simulation_flow(sim, str(runs[-1]), device)
-        issues += map(Issue.model_validate, answer["issues"])
-    return stages.publish_smatrix(network, runs, issues, folder)
+    with on_cluster(cluster, folder):
+        for drive in network.drives:
+            run = lay_out(stages.excite_port(network, drive))
+            place = folder / RUNS_FOLDER / f"{drive.name}_{digest(run.simulation)[:8]}"
+            runs[place] = run
+            solve_ahead(run, place, device)
+        for done, (drive, place) in enumerate(zip(network.drives, runs, strict=True)):
+            report(f"driving {drive.channel.name} ({done + 1} of {len(runs)})", done / len(runs))
+            answer = simulation_flow(runs[place], str(place), device)
+            issues += map(Issue.model_validate, answer["issues"])
+    return stages.publish_smatrix(network, list(runs), issues, folder)

@@ -12,10 +12,9 @@ from yeeflow.convergence.planner import StopReason, Verdict
 from yeeflow.convergence.refinement.builders import Builder
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.request import DEFAULT_BUDGET_S, Study
-from yeeflow.convergence.study_folder import claim_study, earlier_runs, note_run, run_folder
+from yeeflow.convergence.study_folder import claim_study, earlier_runs
 from yeeflow.flows.run_flow import run_flow
-from yeeflow.flows.simulation import simulation_flow
-from yeeflow.photonics.layout import holding
+from yeeflow.flows.rungs import Rungs
 from yeeflow.photonics.metrics.loading import MetricLike
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
@@ -24,6 +23,7 @@ from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks import study as stages
 from yeeflow.tasks.active_run import Answer
 from yeeflow.tasks.awake import awake_s
+from yeeflow.tasks.cluster.option import on_cluster
 from yeeflow.tasks.progress import report, until_cancelled
 from yeeflow.tasks.simulation import Diverged
 
@@ -53,6 +53,7 @@ def study_flow(
     budget_s: float = DEFAULT_BUDGET_S,
     device: str = "cpu",
     coarsest_dl_um: float | None = None,
+    cluster: str | None = None,
 ) -> Answer:
     """Refine a spec until the metric's uncertainty is within atol + rtol·|value|."""
     started = awake_s()
@@ -69,33 +70,21 @@ def study_flow(
     for knobs in runs:
         history = _with_trial(history, study, knobs, folder, runs[knobs])
     step = stages.plan_next_run(history, left())
-    while isinstance(step, NextRun):
-        report(step.purpose, min((awake_s() - started) / budget_s, 1))
-        try:
-            runs[step.knobs] = _solve(study, step.knobs, folder, device, left().seconds)
-        except YeeflowError as error:
-            step = _stopped_by(error, history)
-        else:
-            history = _with_trial(history, study, step.knobs, folder, runs[step.knobs])
-            step = stages.plan_next_run(history, left())
+    rungs = Rungs(study, folder, device)
+    with on_cluster(cluster, folder):
+        while isinstance(step, NextRun):
+            report(step.purpose, min((awake_s() - started) / budget_s, 1))
+            try:
+                runs[step.knobs] = rungs.solve(step.knobs, history, left())
+            except YeeflowError as error:
+                step = _stopped_by(error, history)
+            else:
+                history = _with_trial(history, study, step.knobs, folder, runs[step.knobs])
+                step = stages.plan_next_run(history, left())
 
     seconds = awake_s() - started
     evidence = stages.gather_evidence(history, step, runs, study, seconds, flow_run.id)
     return answer_of(evidence, folder, stages.publish_evidence(evidence, folder))
-
-
-def _solve(
-    study: Study, knobs: Knobs, folder: Path, device: str, seconds: float
-) -> dict[str, RunRecord]:
-    deadline, records = awake_s() + seconds, {}
-    layout = until_cancelled(lambda: study.ladder(knobs).laid_out)
-    for name, sim in until_cancelled(lambda: study.metric.runs_of(layout)).items():
-        place = run_folder(folder, knobs, name, sim)
-        answer = simulation_flow(
-            holding(layout, sim), str(place), device, deadline_s=deadline - awake_s()
-        )
-        records[name] = note_run(folder, place, device, answer["flow_run_id"])
-    return records
 
 
 def _with_trial(

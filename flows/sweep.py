@@ -22,6 +22,7 @@ from yeeflow.results.folder import claim_folder
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks import sweep as stages
 from yeeflow.tasks.active_run import Answer
+from yeeflow.tasks.cluster.option import active_cluster, on_cluster
 from yeeflow.tasks.progress import report
 from yeeflow.tasks.solve import retire_spare_solvers
 
@@ -44,15 +45,18 @@ def sweep_flow(
     goal: str | float | None = None,
     budget_points: int = DEFAULT_BUDGET_POINTS,
     device: str = "cpu",
+    cluster: str | None = None,
 ) -> Answer:
     """Measure a spec at many values of its parameters, into one table."""
     folder = Path(output_dir).expanduser().resolve()
     request = stages.check_sweep(spec, vary, metrics, sampling, points, goal, budget_points)
     table = _Table(request, folder, device)
     try:
-        table.fill(request.rows_after(table.sweep))
-        table.raise_if_cut_short()
-        remark = "" if request.goal is None else _search(table, request.goal, request.budget_points)
+        with on_cluster(cluster, folder):
+            table.fill(request.rows_after(table.sweep))
+            table.raise_if_cut_short()
+            goal = request.goal
+            remark = "" if goal is None else _search(table, goal, request.budget_points)
         files = stages.publish_table(table.sweep, folder)
     except BaseException:
         with contextlib.suppress(OSError, YeeflowError):  # what was finished is kept
@@ -100,6 +104,8 @@ class _Table:
             raise
         except Exception as error:
             row = row.model_copy(update={"error": YeeflowError.wrap(error).issue})
+        if row.error and (cluster := active_cluster.get()):
+            cluster.workers.raise_if_lost()  # no fault of this point, and the rest would fail too
         with self._changing:
             self.sweep = self.sweep.with_rows([row])
 

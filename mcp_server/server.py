@@ -19,7 +19,9 @@ def main() -> int:
     args = _arguments()
     if args.print_config:
         print(f"Merge this into {CLIENTS[args.print_config]}.", file=sys.stderr)
-        text = client_config(args.print_config, ["--root", str(args.root)] if args.root else [])
+        chosen = {"--root": args.root, "--cluster": args.cluster}
+        flags = [word for flag, value in chosen.items() if value for word in (flag, str(value))]
+        text = client_config(args.print_config, flags)
     else:
         text = args.skill and skill_text(args.skill)
     if text:
@@ -46,6 +48,7 @@ def _arguments() -> argparse.Namespace:
     add("--transport", choices=("stdio", "streamable-http"), default="stdio")
     add("--port", type=int, default=DEFAULT_PORT, help="of 127.0.0.1, for HTTP; 0 takes a free one")
     add("--root", type=_absolute, help="work in this folder, and keep all file access inside it")
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler, for studies, S-matrices and sweeps")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--print-config", choices=CLIENTS, help="print a client's settings and exit")
     for flag, name, purpose in (
@@ -79,6 +82,12 @@ def _serve(args: argparse.Namespace) -> None:
 
         os.environ[ROOT_VARIABLE] = str(args.root)
         os.chdir(args.root)
+    if args.cluster is not None:
+        from yeeflow.agent_tools import server_options
+        from yeeflow.schemas.cluster import require_cluster
+
+        require_cluster(args.cluster)
+        server_options.cluster = args.cluster
     if args.result_dir:
         from yeeflow.agent_tools.definition import define
 

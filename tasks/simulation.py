@@ -23,8 +23,8 @@ from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
 from yeeflow.schemas.wire import Simulation
 from yeeflow.tasks.active_run import active_run
 from yeeflow.tasks.awake import awake_s
+from yeeflow.tasks.cluster.option import start_solve
 from yeeflow.tasks.progress import log, markdown_text, publish_markdown, raise_if_cancelled, report
-from yeeflow.tasks.solve import Solve
 from yeeflow.tasks.stage import stage
 
 ARTIFACT_INTERVAL_S = 5.0  # each update takes a core from the solver for some milliseconds
@@ -76,8 +76,8 @@ def run_solver(
 ) -> bool:
     """Solve in a child process, unless a finished solve is reused."""
     run = active_run.get()
-    solve = (run and run.head_start) or Solve(
-        folder, execution_text(sim), device, reuse, memory_bytes=memory_bytes(sim, Grid.of(sim))
+    solve = (run and run.head_start) or start_solve(
+        folder, execution_text(sim), device, reuse, None, memory_bytes(sim, Grid.of(sim))
     )
     watch = _Watch(math.inf if deadline_s is None else deadline_s)
     reused = solve.wait(watch)

@@ -11,8 +11,8 @@ from yeeflow.photonics.sweeps.samples import Samples
 from yeeflow.results.room import machine_memory_bytes
 from yeeflow.schemas.estimate import Estimate
 from yeeflow.schemas.machine import own_cores
+from yeeflow.tasks.cluster.option import active_cluster, start_solve
 from yeeflow.tasks.progress import markdown_text, publish_markdown, raise_if_cancelled
-from yeeflow.tasks.solve import Solve
 from yeeflow.tasks.stage import stage
 
 SMALL_CELLS = 2_000_000
@@ -23,6 +23,8 @@ check_sweep = stage("check sweep")(checked_request)
 
 
 def points_at_once(points: int) -> int:
+    if cluster := active_cluster.get():  # while a point solves, the worker's next is laid out
+        return max(1, min(2 * len(cluster.workers), points))
     return max(1, min(own_cores(), points, machine_memory_bytes() // (2 * SMALL_BYTES)))
 
 
@@ -34,7 +36,7 @@ def solve_point(request: Request, row: Row, folder: Path, device: str, shared: b
         small = cost.num_cells <= SMALL_CELLS and cost.memory_bytes <= SMALL_BYTES
         threads = 1 if shared and small and device == "cpu" else None
         raise_if_cancelled()
-        solve = Solve(place, sim_text, device, True, threads, memory_bytes=cost.memory_bytes)
+        solve = start_solve(place, sim_text, device, True, threads, cost.memory_bytes)
         return solve.wait(lambda _: raise_if_cancelled())
 
     return PointRuns(row, folder, device, solver).measure(request)

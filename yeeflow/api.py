@@ -29,13 +29,15 @@ def smatrix(
     ports: Sequence[str] | None = None,
     output_dir: Folder | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
 ) -> "xr.DataArray":
     """S(f, port_out, port_in) in exp(-iωt), with NaN for the ports that were not driven.
 
-    Its attrs hold the rest of run_smatrix's answer, such as `touchstone_path` and `issues`.
+    Its attrs hold the rest of run_smatrix's answer, such as `touchstone_path` and `issues`. With
+    `cluster`, the address of a Dask scheduler, its workers solve the ports.
     """
     from yeeflow.engine.smatrix import start_smatrix
     from yeeflow.photonics.ports.matrix_file import read_matrix
 
-    record = finish(start_smatrix(spec, ports, output_dir, device))
+    record = finish(start_smatrix(spec, ports, output_dir, device, cluster))
     return read_matrix(Path(record.output_dir)).assign_attrs(record.answer)

@@ -21,12 +21,16 @@ def converge(
     output_dir: Folder | None = None,
     device: str = "cpu",
     coarsest_dl_um: float | None = None,
+    cluster: str | None = None,
 ) -> Evidence:
     """Refine until the metric's uncertainty is within atol + rtol·|value|; by default, 1%.
 
     `spec` may be a builder: a function that gives a spec for a cell size in µm, first called near
     `coarsest_dl_um` if that is given. `metric` may be any function of a Result. Check the `verdict`
-    of the answer. Calling again with the same `output_dir` carries the study on.
+    of the answer. Calling again with the same `output_dir` carries the study on. With `cluster`,
+    the address of a Dask scheduler, its workers solve the rungs.
     """
-    run_id = start_study(spec, metric, atol, rtol, budget_s, output_dir, device, coarsest_dl_um)
+    run_id = start_study(
+        spec, metric, atol, rtol, budget_s, output_dir, device, coarsest_dl_um, cluster
+    )
     return read_evidence(Path(finish(run_id).output_dir))

@@ -23,14 +23,16 @@ def sweep(
     budget_points: int = DEFAULT_BUDGET_POINTS,
     output_dir: Folder | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
 ) -> Sweep:
     """Measure a spec at many values of its parameters. The answer's `data` is an xarray Dataset.
 
     `spec` may be a builder: a function that takes the names in `vary` and gives a spec. A metric
     may be any function of a Result. A point that fails has NaN values, and its reason in `error`.
+    With `cluster`, the address of a Dask scheduler, its workers solve the points.
     """
     design = {"sampling": sampling, "points": points, "goal": goal, "budget_points": budget_points}
-    run_id = start_sweep(spec, vary, metrics, output_dir, device, **design)
+    run_id = start_sweep(spec, vary, metrics, output_dir, device, cluster, **design)
     return open_sweep(finish(run_id).output_dir)
 
 

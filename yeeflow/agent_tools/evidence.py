@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from yeeflow.agent_tools import selection
+from yeeflow.agent_tools import selection, server_options
 from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, WaitSeconds
 from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
 from yeeflow.agent_tools.selection import ResultDir
@@ -108,7 +108,9 @@ def run_convergence(
     atol + rtol·|value| at every frequency. Quote `sentence`. If the status is still `running`
     after wait_s, call run_status. Calling again with the same output_dir carries the study on.
     """
-    run_id = start_study(spec, metric, atol, rtol, budget_s, output_dir, device)
+    run_id = start_study(
+        spec, metric, atol, rtol, budget_s, output_dir, device, cluster=server_options.cluster
+    )
     return wait_for_new(StudyAnswer, run_id, wait_s)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from yeeflow.agent_tools import server_options
 from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, WaitSeconds
 from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
 from yeeflow.agent_tools.specs import SpecArgument
@@ -103,4 +104,5 @@ def run_smatrix(
     """
     from yeeflow.engine.smatrix import start_smatrix
 
-    return wait_for_new(SMatrixAnswer, start_smatrix(spec, ports, output_dir, device), wait_s)
+    run_id = start_smatrix(spec, ports, output_dir, device, server_options.cluster)
+    return wait_for_new(SMatrixAnswer, run_id, wait_s)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from pydantic_core import to_json
 
+from yeeflow.agent_tools import server_options
 from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, WaitSeconds
 from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
 from yeeflow.agent_tools.specs import SpecArgument
@@ -64,7 +65,7 @@ def run_sweep(
     only what is new.
     """
     design = {"sampling": sampling, "points": points, "goal": goal, "budget_points": budget_points}
-    run_id = start_sweep(spec, vary, metrics, output_dir, device, **design)
+    run_id = start_sweep(spec, vary, metrics, output_dir, device, server_options.cluster, **design)
     return wait_for_new(SweepAnswer, run_id, wait_s)
 
 

@@ -15,6 +15,14 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        help="solve on this Dask scheduler's workers, and report to your own Prefect server",
+    )
+
+
 def file_or_text(text: str) -> str | Path:
     """On a command line, a file is a file whatever its name ends in."""
     return text if text.lstrip().startswith(("{", "[")) else Path(text)

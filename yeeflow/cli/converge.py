@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from yeeflow.cli import DONE, VERDICT_NO
-from yeeflow.cli.arguments import add_device, file_or_text
+from yeeflow.cli.arguments import add_cluster, add_device, file_or_text
 from yeeflow.engine.client import warm_up
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--budget-s", type=float, help="wall time to spend (default: 600)")
     parser.add_argument("-o", "--output-dir", help="the study's folder (default: under ./runs)")
     add_device(parser)
+    add_cluster(parser)
     parser.add_argument("--verify", metavar="DIR", help="derive a study again from its stored runs")
 
 
@@ -30,7 +31,8 @@ def execute(args: argparse.Namespace) -> int:
     if args.verify or not (args.spec and args.metric):
         message = "Give a spec and --metric, or --verify alone."
         raise YeeflowError("invalid-argument", message, "See `yeeflow converge --help`.")
-    warm_up(args.device)  # the engine and the solver load while we do
+    if args.cluster is None:
+        warm_up(args.device)  # the engine and the solver load while we do
     return _study(args)
 
 
@@ -48,7 +50,7 @@ def _study(args: argparse.Namespace) -> int:
     budget_s = DEFAULT_BUDGET_S if args.budget_s is None else args.budget_s
     request = args.spec, args.metric, args.atol, args.rtol, budget_s, args.output_dir, args.device
     with progress_bar():
-        record = finish(start_study(*request))
+        record = finish(start_study(*request, cluster=args.cluster))
     evidence = read_evidence(Path(record.output_dir))
     if args.json:
         numbers = evidence.model_dump(include={"value", "uncertainty", "freqs_hz"})

@@ -3,12 +3,13 @@
 import argparse
 
 from yeeflow.cli import DONE, VERDICT_NO
-from yeeflow.cli.arguments import add_spec
+from yeeflow.cli.arguments import add_cluster, add_spec
 from yeeflow.engine.client import warm_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
+    add_cluster(parser)
     parser.add_argument("-o", "--output-dir", help="the folder (default: under ./runs)")
     parser.add_argument(
         "--ports", nargs="+", metavar="PORT", help="those to drive, as in or in:TE0 (default: all)"
@@ -16,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    warm_up(args.device)  # the engine and the solver load while we do
+    if args.cluster is None:
+        warm_up(args.device)  # the engine and the solver load while we do
 
     from yeeflow.agent_tools.ports import SMatrixAnswer
     from yeeflow.agent_tools.runs import answer_of
@@ -24,8 +26,9 @@ def execute(args: argparse.Namespace) -> int:
     from yeeflow.engine.smatrix import start_smatrix
     from yeeflow.engine.waiting import finish
 
+    request = args.spec, args.ports, args.output_dir, args.device, args.cluster
     with progress_bar():
-        record = finish(start_smatrix(args.spec, args.ports, args.output_dir, args.device))
+        record = finish(start_smatrix(*request))
     answer = answer_of(SMatrixAnswer, record)
     if args.json:
         print_json(answer)

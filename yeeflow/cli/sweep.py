@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from yeeflow.cli import DONE, RUN_FAILED
-from yeeflow.cli.arguments import add_device, file_or_text
+from yeeflow.cli.arguments import add_cluster, add_device, file_or_text
 from yeeflow.engine.client import warm_up
 
 SHOWN_ROWS = 1000
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--budget-points", type=int, help="the most points that a search adds (default: 8)")
     add("-o", "--output-dir", help="the sweep's folder (default: under ./runs)")
     add_device(parser)
+    add_cluster(parser)
     add("--predict", metavar="DIR", help="fit an emulator to a finished sweep")
     where = "with --predict, a point such as gap=180nm,width=0.5"
     add("--at", action="append", type=_point, default=[], metavar="POINT", help=where)
@@ -43,7 +44,8 @@ def execute(args: argparse.Namespace) -> int:
     if for_predict or repeated or not (args.spec and args.vary and args.metric):
         message = "Give a spec, --metric and one --vary for each name; or give --predict."
         raise YeeflowError("invalid-argument", message, "See `yeeflow sweep --help`.")
-    warm_up(args.device)  # the engine and the solver load while we do
+    if args.cluster is None:
+        warm_up(args.device)  # the engine and the solver load while we do
     return _sweep(args)
 
 
@@ -59,7 +61,7 @@ def _sweep(args: argparse.Namespace) -> int:
     design = {key: value for key in keys if (value := getattr(args, key)) is not None}
     request = args.spec, dict(args.vary), file_or_text(args.metric), args.output_dir, args.device
     with progress_bar():
-        answer = answer_of(SweepAnswer, finish(start_sweep(*request, **design)))
+        answer = answer_of(SweepAnswer, finish(start_sweep(*request, args.cluster, **design)))
     if args.json:
         print_json(answer)
     else:

@@ -8,12 +8,18 @@ from yeeflow.photonics.ports.channels import channels_of, find_channels
 from yeeflow.photonics.ports.folder import check_folder
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.checks.stages import require_device
+from yeeflow.schemas.cluster import require_cluster
 
 
 def start_smatrix(
-    spec: AnySpec, ports: Sequence[str] | str | None, output_dir: Folder | None, device: str
+    spec: AnySpec,
+    ports: Sequence[str] | str | None,
+    output_dir: Folder | None,
+    device: str,
+    cluster: str | None = None,
 ) -> str:
     require_device(device)
+    require_cluster(cluster)
     layout, names = lay_out(spec), [ports] if isinstance(ports, str) else list(ports or ())
     channels = channels_of(layout)
     for name in names:
@@ -21,4 +27,6 @@ def start_smatrix(
     folder = folder_for(output_dir, "smatrix")
     check_folder(folder, layout, names)
     subject = layout.scene or layout.simulation
-    return start_run("smatrix_flow", folder, spec=subject, ports=names, device=device)
+    return start_run(
+        "smatrix_flow", folder, spec=subject, ports=names, device=device, cluster=cluster
+    )

@@ -7,6 +7,7 @@ from yeeflow.engine.waiting import Folder, folder_for, start_run
 from yeeflow.photonics.metrics.loading import MetricLike
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.checks.stages import require_device
+from yeeflow.schemas.cluster import require_cluster
 
 
 def start_study(
@@ -18,8 +19,10 @@ def start_study(
     output_dir: Folder | None,
     device: str,
     coarsest_dl_um: float | None = None,
+    cluster: str | None = None,
 ) -> str:
     require_device(device)
+    require_cluster(cluster)
     study = checked_study(spec, metric, atol, rtol, budget_s, coarsest_dl_um)
     folder = folder_for(output_dir, "study")
     claim_study(folder, study)
@@ -33,4 +36,5 @@ def start_study(
         budget_s=budget_s,
         device=device,
         coarsest_dl_um=coarsest_dl_um,
+        cluster=cluster,
     )
