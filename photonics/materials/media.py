@@ -10,14 +10,13 @@ import numpy as np
 from yeeflow.photonics.materials import library
 from yeeflow.photonics.materials.defaults import common_book
 from yeeflow.photonics.materials.dispersion import Dispersion, span_text
-from yeeflow.photonics.materials.target import Target
+from yeeflow.photonics.materials.target import DEFAULT_TOLERANCE, Target
 from yeeflow.photonics.user_files import blamed_on
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import Issue, YeeflowError, issue
 from yeeflow.schemas.wire import Medium
 
 Material = str | Dispersion
-DEFAULT_TOLERANCE = 1e-3
 STEPS_PER_PERIOD = 20  # every finer time step shares one fit, so a study's rungs do
 POOR_FIT = {"lossless": 2, "lossy": 10}  # times the tolerance
 SCATTER = 0.03  # of k: measured metals scatter by about this much

@@ -12,9 +12,10 @@ from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Medium
 
+DEFAULT_TOLERANCE = 1e-3
 EVEN_SAMPLES = 81
 MAX_FITTED_SAMPLES = 400
-LOSSLESS_K = 1e-6  # a loss below this limits Q only above a million, and is dropped
+LOSSLESS_K = 1e-3  # of the tolerance: a k below 1e-6 limits Q only above a million, and is dropped
 SLOPE_BAND = 0.03  # either side of the middle: a narrower fit keeps as true a group index
 
 
@@ -25,6 +26,7 @@ class Target:
     centre_n: float
     n_error: Floats
     k_error: Floats
+    lossless: bool
 
     @classmethod
     def of(cls, data: Dispersion, low_hz: float, high_hz: float, tolerance: float) -> Self:
@@ -41,15 +43,12 @@ class Target:
         # whichever of n and k sets the loss to 5% of itself.
         scale = np.maximum(1, 3 * k)
         n_error = tolerance * np.minimum(scale, np.maximum(1, 50 * n))
-        if k.max() < LOSSLESS_K and low_hz < high_hz:  # else a narrow band would hide the slope
+        lossless = bool(k.max() < LOSSLESS_K * min(tolerance, DEFAULT_TOLERANCE))
+        if lossless and low_hz < high_hz:  # else a narrow band would hide the slope
             n_error *= np.clip((high_hz - low_hz) / (high_hz + low_hz) / SLOPE_BAND, 0.03, 1)
         k_error = tolerance * np.minimum(scale, np.maximum(50 * k, max(20 * k.max(), 0.002)))
         centre_n = float(data.index(2 * C0 / UM / (low_hz + high_hz)).real)
-        return cls(freqs, index, centre_n, n_error, k_error)
-
-    @property
-    def lossless(self) -> bool:
-        return bool(self.index.imag.max() < LOSSLESS_K)
+        return cls(freqs, index, centre_n, n_error, k_error, lossless)
 
     @property
     def metallic(self) -> bool:

@@ -15,8 +15,9 @@ from yeeflow.photonics.metrics.fields.incidence import Incidence
 from yeeflow.photonics.metrics.fields.sampled_media import SampledMedia, vacuum_k_per_um
 from yeeflow.photonics.metrics.fields.surroundings import bounds_um
 from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.schemas.constants import ETA0, UM
-from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.grid import AXES, Grid
 from yeeflow.schemas.wire import Medium, ProfileMonitor, Simulation
 from yeeflow.schemas.wire.base import Index, Text
 
@@ -54,6 +55,7 @@ class AbsorptionMetric(EquippingMetric):
         return self.normalize != "incident"
 
     def check(self, sim: Simulation) -> None:
+        self._copies(sim, Grid.of(sim))
         super().check(sim)
         self._incidence(sim, Grid.of(sim))
 
@@ -79,7 +81,7 @@ class AbsorptionMetric(EquippingMetric):
             media = SampledMedia(sim, grid, cells)
         else:
             media, nudged = (SampledMedia(self._nudged(sim, n), grid, cells) for n in (1, 2))
-        values = []
+        copies, values = self._copies(sim, grid), []
         for freq_hz in freqs_hz:
             e = np.stack(
                 [regions.read_cells(result, name, c, freq_hz, cells) for c in regions.E_FIELDS]
@@ -87,7 +89,7 @@ class AbsorptionMetric(EquippingMetric):
             loss = media.loss(e, freq_hz)
             if not alone:
                 loss = (media.loss(e, freq_hz, nudged) - loss) / NUDGE
-            per_loss = regions.images(sim) * vacuum_k_per_um(grid, freq_hz) * UM**2 / (2 * ETA0)
+            per_loss = copies * vacuum_k_per_um(grid, freq_hz) * UM**2 / (2 * ETA0)
             if incidence:
                 area_um2 = incidence.area_um2 * regions.images(sim)
                 per_loss /= incidence.intensity_w_per_um2(freq_hz)
@@ -111,6 +113,27 @@ class AbsorptionMetric(EquippingMetric):
             fix = f"Use one of {names}." if names else "Give a structure conductivity or damping."
             raise unsupported(message, fix, "metric.structure")
         return chosen
+
+    def _copies(self, sim: Simulation, grid: Grid) -> int:
+        """How many copies of its solved part the mirrors make. One object does not count the
+        image that stands apart from it.
+        """
+        if self.structure is None:
+            return regions.images(sim)
+        bounds, chosen = np.array(list(map(bounds_um, sim.structures))), self._chosen(sim)
+        copies = 1
+        for a in np.flatnonzero(sim.symmetry).tolist():
+            own, others = bounds[chosen, a], np.delete(bounds[:, a], chosen, axis=0)
+            own = own[own[:, 1] > -grid.axes[a].length_um]  # less the next period's images
+            if not (own[:, 1] > TOUCH_UM).any():
+                message = f"{self.structure!r:.80} lies behind the {AXES[a]} mirror, unsolved."
+                fix = "Name its image, which absorbs as much."
+                raise unsupported(message, fix, "metric.structure")
+            # What ends on the mirror is half of an object, unless another is its other half.
+            has_twin = np.isclose(others, -own[0, ::-1], atol=TOUCH_UM).all(axis=1).any()
+            if own.min() < (-TOUCH_UM if has_twin else TOUCH_UM):
+                copies *= 2
+        return copies
 
     def _cells(self, sim: Simulation, grid: Grid) -> regions.Cells:
         """Smoothing reaches the nodes either side of a face."""

@@ -74,8 +74,8 @@ class BandsMetric(Metric):
             message = f"metric.path has {len(vectors)} points, or one very near Γ but not on it."
             fix = f"Use {MAX_RUNS} at most, each on Γ or {NEAREST_TO_GAMMA} or more from it."
             raise unsupported(message, fix, "metric.path")
-        if vectors[:, np.array(grid.shape) == 1].any():
-            message = "metric.path leaves the plane of the scene."
+        if vectors[:, np.array(grid.shape) == 1].any() or grid.has_flat_bloch_axis:
+            message = "metric.path, or the spec's own Bloch vector, leaves the plane of the scene."
             raise unsupported(message, "Give 0 for each one-cell axis.", "metric.path")
         if (
             4 * self.highest_hz * grid.dt_s > 1
@@ -140,9 +140,8 @@ class BandsMetric(Metric):
         ):
             message = f"At k = {k.tolist()}, {kicks.count} or more bands meet: too many to count."
             raise unsupported(message, "Move that point a little.", "metric.path")
-        if np.allclose(
-            k, k.round(), rtol=0, atol=1e-12
-        ):  # static fields, one for each polarisation
+        if np.allclose(k, k.round(), rtol=0, atol=1e-12):
+            # At Γ there are static fields, one for each polarisation.
             found = np.append(np.zeros(1 + (len(_fields(sim, Grid.of(sim))) > 1)), found)
         if len(found) < self.count:
             message = f"At k = {k.tolist()}, only {len(found)} bands lie below highest_hz."

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from yeeflow.photonics.layout import Layout, runnable
+from yeeflow.photonics.layout import Layout, lay_out, runnable
 from yeeflow.results.harmonic_inversion import Mode
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
@@ -124,6 +124,13 @@ class Metric(BaseModel):
     def like(self, wanted: Measurement, measured: Measurement) -> Measurement | None:
         """What corresponds to `wanted` in another run on the same mesh."""
         return measured
+
+
+def fitted_over(scene: Scene, low_hz: float, high_hz: float) -> Scene:
+    """With its band widened to these frequencies, if any of its materials is fitted over it."""
+    if (scene.band[0] <= low_hz and high_hz <= scene.band[-1]) or not lay_out(scene).fits:
+        return scene
+    return scene.changed(band=[f"{freq!r} Hz" for freq in (low_hz, *scene.band, high_hz)])
 
 
 def unsupported(message: str, fix: str, path: str) -> YeeflowError:

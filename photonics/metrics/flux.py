@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor
+from yeeflow.photonics.metrics.fields.regions import box_faces
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.issues import YeeflowError
@@ -77,21 +78,18 @@ class FluxMetric(SpectrumMetric):
         self.check(main.simulation)
         freqs_hz = self.frequencies(main.simulation)
         total = self._terms(main, freqs_hz).sum(axis=0)
+        first = next(iter(self._weights(main.simulation)))
         if self.normalize == "background":
             terms = self._terms(results[BACKGROUND_RUN], freqs_hz)
             # A closed box nets only rounding, and a monitor behind a one-way source only leakage.
-            launched = _spectrum(
-                main, next(iter(self._weights(main.simulation))), "launched", freqs_hz
-            )
+            launched = _spectrum(main, first, "launched", freqs_hz)
             scale = np.abs(terms).sum(axis=0) if launched is None else np.abs(launched)
             if (np.abs(terms.sum(axis=0)) <= 1e-4 * scale).any():
                 raise self._no_divisor("no net power crosses these monitors without structures")
             total = total / terms.sum(axis=0)
         elif self.normalize in _DIVISORS:
             variable = _DIVISORS[self.normalize][0]
-            divisor = _spectrum(
-                main, next(iter(self._weights(main.simulation))), variable, freqs_hz
-            )
+            divisor = _spectrum(main, first, variable, freqs_hz)
             if divisor is None or not (np.abs(divisor) > 0).all():
                 raise self._no_divisor(f"the result has no {variable} spectrum above zero")
             total = total / np.abs(divisor)
@@ -106,13 +104,9 @@ class FluxMetric(SpectrumMetric):
         """The name of a Scene's flux_box stands for its faces, counted outward."""
         names, weights = {monitor.name for monitor in sim.monitors}, dict[str, float]()
         for name, weight in self.terms.items():
-            faces: dict[str, float] = {}
-            for axis, mirror in zip("xyz", sim.symmetry, strict=True):
-                low, high = f"{name}.{axis}m", f"{name}.{axis}p"
-                if name not in names and high in names and (mirror or low in names):
-                    faces |= {low: -weight, high: weight} if low in names else {high: 2 * weight}
-            for face, share in (faces or {name: weight}).items():
-                weights[face] = weights.get(face, 0.0) + share
+            faces = {} if name in names else box_faces(name, sim)
+            for face, sign in (faces or {name: 1.0}).items():
+                weights[face] = weights.get(face, 0.0) + sign * weight
         return weights
 
     def _no_divisor(self, reason: str) -> YeeflowError:

@@ -43,7 +43,8 @@ class ModeMetric(Metric):
 
     def adapt(self, scene: Scene) -> Scene:
         """A Scene must be able to run, so one without ports gains a dipole in its middle."""
-        layout = self._query.dispersive(lay_out(scene))
+        closely = self.quantity in ("group_index", "loss_db_per_cm")
+        layout = self._query.refitted(lay_out(scene), closely)
         assert layout.scene is not None
         places = zip(Grid.of(layout.simulation).axes, layout.origin_um, strict=True)
         middle = [

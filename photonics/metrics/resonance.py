@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from yeeflow.photonics.layout import lay_out
-from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, fitted_over
 from yeeflow.photonics.metrics.mode_following import follow_mode, most_alike
 from yeeflow.photonics.metrics.probe_traces import check_probe, ring_down
 from yeeflow.photonics.modes.query import DISPERSION_BAND
@@ -44,11 +43,9 @@ class ResonanceMetric(Metric):
         check_probe(sim, self.monitor, self.field, (1 + 2 * SEARCH_SPAN) * self.near_hz)
 
     def adapt(self, scene: Scene) -> Scene:
-        """Materials are fitted over the band, which must hold the mode and give them a slope."""
-        low_hz, high_hz = (self.near_hz * (1 + side * DISPERSION_BAND) for side in (-1, 1))
-        if (scene.band[0] <= low_hz and high_hz <= scene.band[-1]) or not lay_out(scene).fits:
-            return scene
-        return scene.changed(band=[f"{freq!r} Hz" for freq in (low_hz, *scene.band, high_hz)])
+        """The fits must hold the mode, and have a slope there."""
+        reach_hz = DISPERSION_BAND * self.near_hz
+        return fitted_over(scene, self.near_hz - reach_hz, self.near_hz + reach_hz)
 
     def prepare(self, sim: Simulation) -> Simulation:
         """A high Q then costs hundreds of periods, not its whole ring-down."""

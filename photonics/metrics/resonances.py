@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
+from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric, fitted_over
 from yeeflow.photonics.metrics.probe_traces import check_probe, ring_down
 from yeeflow.results.harmonic_inversion import Mode, find_modes
 from yeeflow.results.labels import unit_of
@@ -21,6 +21,7 @@ from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.base import Component, Count, Pair, Positive, ascending
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.scene.model import Scene
     from yeeflow.results.result import Result
 
 BandHz = Annotated[Pair[Positive], AfterValidator(ascending)]
@@ -47,6 +48,9 @@ class ResonancesMetric(Metric):
 
     def check(self, sim: Simulation) -> None:
         check_probe(sim, self.monitor, self.field, (1 + SEARCH_SPAN) * self.band_hz[1])
+
+    def adapt(self, scene: Scene) -> Scene:
+        return fitted_over(scene, *self.band_hz)
 
     def reduce(self, results: Mapping[str, Result]) -> Measurement:
         result, (low, high) = results[MAIN_RUN], self.band_hz

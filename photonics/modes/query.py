@@ -1,6 +1,6 @@
 """Which cross-section of a spec to solve, in the user's coordinates. It needs no SciPy."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -13,6 +13,7 @@ from yeeflow.schemas.wire.base import AxisName, require
 
 LABEL = "T[EM]([12]?[0-9]|3[01])"
 DISPERSION_BAND = 0.03  # either side of the wavelength, so that material fits have their slope
+CLOSE_TOLERANCE = 1e-4  # the default lets a fit's group index be off by 0.03
 
 Length = Annotated[float, Field(gt=0, lt=1e9)]
 Normal = Annotated[
@@ -94,14 +95,19 @@ class ModeQuery(BaseModel):
         found = {"position_um": position_um + origin_um, "wavelength_um": wavelength_um}
         return self.model_copy(update=found | {"axis": axis.name})
 
-    def dispersive(self, layout: Layout) -> Layout:
-        """A Scene's materials are fitted over its band, which must surround the wavelength."""
-        wavelength_um = self.settled(layout).wavelength_um
-        assert wavelength_um is not None
-        ends_um = [wavelength_um * (1 + side * DISPERSION_BAND) for side in (-1, 1)]
-        if layout.scene is None or (
-            layout.freqs_hz[0] <= C0 / ends_um[1] / UM
-            and C0 / ends_um[0] / UM <= layout.freqs_hz[-1]
-        ):
+    def refitted(self, layout: Layout, closely: bool) -> Layout:
+        """With a Scene's materials fitted round the wavelength.
+
+        A group index or a loss needs them fitted `closely`, unless the Scene says how.
+        """
+        if (scene := layout.scene) is None:
             return layout
-        return lay_out(layout.scene.changed(band=[f"{end!r} um" for end in ends_um]))
+        wavelength_um, changes = self.settled(layout).wavelength_um, dict[str, Any]()
+        assert wavelength_um is not None
+        low_um, high_um = (wavelength_um * (1 + side * DISPERSION_BAND) for side in (-1, 1))
+        if scene.band[0] > C0 / high_um / UM or scene.band[-1] < C0 / low_um / UM:
+            changes["band"] = [f"{low_um!r} um", f"{high_um!r} um"]
+        if closely and layout.fits and "material_tolerance" not in scene.numerics.model_fields_set:
+            numerics = scene.document.get("numerics") or {}
+            changes["numerics"] = numerics | {"material_tolerance": CLOSE_TOLERANCE}
+        return lay_out(scene.changed(**changes)) if changes else layout

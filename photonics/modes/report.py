@@ -19,7 +19,7 @@ from yeeflow.schemas.issues import issue
 
 def report_modes(layout: Layout, query: ModeQuery, count: int, save_fields: bool) -> ModesAnswer:
     query = query.model_copy(update={"wavelength_um": query.settled(layout).wavelength_um})
-    layout = query.dispersive(layout)
+    layout = query.refitted(layout, closely=True)
     found = find_modes(layout, query, count)
     section = found[0].mode.section
     plane, origin_um = section.plane, layout.origin_um

@@ -51,6 +51,8 @@ def sign_under(channel: Channel, matrix: Floats) -> int:
 
 def keeps_structures(sim: Simulation, matrix: Floats, shift_um: Floats) -> bool:
     """Whether x → matrix·x + shift leaves the media inside the absorbing layers as they are."""
+    if any(structure.medium.permittivity_data for structure in sim.structures):
+        return False  # only shapes are compared below
     axes = Grid.of(sim).axes
     low, high = np.array([axis.interior_um for axis in axes]).T
     mirrored = np.array(sim.symmetry) != 0

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -142,7 +143,14 @@ def _contents(
     draft, mesh = frame.draft, frame.mesh
     far = mesh.outer + np.array([-1, 1]) * draft.wavelength_um
     solids = [solid.moved(-mesh.origin_um) for solid in extended(draft, ports, interior, far)]
-    structures = structures_of(solids, far - mesh.origin_um[:, None])
+    near = far - mesh.origin_um[:, None]
+    # The absorption metric must see whether a name spans a mirror, however far its parts lie.
+    whole = np.array([[-hi if draft.mirror(a) else lo, hi] for a, (lo, hi) in enumerate(near)])
+    structures = [
+        pair
+        for lossy, run in groupby(solids, lambda solid: solid.medium.lossy)
+        for pair in structures_of(list(run), whole if lossy else near)
+    ]
     entries = {
         "structures": [(solid.path, written) for solid, written in structures],
         "sources": list(sources_of(frame, launches, pulse).items()),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from yeeflow.photonics.materials.target import DEFAULT_TOLERANCE
 from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH
 from yeeflow.photonics.scene.building import Builder
 from yeeflow.photonics.scene.model import Scene
@@ -42,7 +43,10 @@ class Draft:
         solids = tuple(part for part in parts if isinstance(part, Solid))
         sites = tuple(part for part in parts if isinstance(part, Site))
         draft = cls(scene, scene.dimensions, palette, filling, solids, sites)
-        steady = palette.constant(filling, "the background")
+        tight = scene.numerics.material_tolerance < DEFAULT_TOLERANCE
+        if tight and all(source.type != "plane_wave" for source in scene.sources):
+            return draft.within(filling)
+        steady = palette.constant(filling, "the background")  # poles everywhere are slow to step
         return draft.with_medium(filling, steady).within(steady)
 
     def within(self, filling: Medium) -> "Draft":

@@ -9,6 +9,7 @@ from yeeflow.photonics.scene import optics
 from yeeflow.photonics.scene.domain import region_of
 from yeeflow.photonics.scene.frame import Frame
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.solids import TOUCH_UM
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, Axis, cyclic_axes
 
@@ -67,6 +68,11 @@ def _flux(frame: Frame, axis: int, region: Floats, path: str) -> Written:
     if np.isinf(region[[a for a in across if a in frame.draft.axes]]).all():
         return written
     window = inside[across]
+    for a in filter(frame.draft.mirror, across):
+        if region[a, 0] > -TOUCH_UM and inside[a, 0] <= frame.grid.axes[a].widths_um[0] / 2:
+            problem = f"starts on the mirror at {AXES[a]} = 0, so it would count its image too"
+            fix = f"Centre it on {AXES[a]} = 0 and halve its flux, or drop the mirror."
+            raise refused("scene-invalid", path, problem, fix)
     if not np.ptp(window, axis=1).all():
         raise refused("scene-invalid", path, "has a window of no area", "Give it a size above 0.")
     return written | {

@@ -16,6 +16,7 @@ from yeeflow.schemas.issues import Issue, YeeflowError, issue
 from yeeflow.schemas.wire import Medium
 
 NOTABLE_ERROR = 0.005  # in n or k
+WEAK_LOSS_AIM = 100  # times a k that the user states: a looser fit would drop a weak loss
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ class Palette:
             self._known[material] = self._medium(*self._defined(material, path))
         return self._known[material]
 
-    def fit(self, name: str, path: str, data: materials.Material, tolerance: float = 0) -> Medium:
-        aim = tolerance or self.scene.numerics.material_tolerance
+    def fit(self, name: str, path: str, data: materials.Material, aim: float = math.inf) -> Medium:
+        aim = min(aim, self.scene.numerics.material_tolerance)
         fit = materials.medium_for(data, self.band_hz, tolerance=aim, path=path)
         self.fitted[fit.medium] = Entry(name, path, data, fit)
         self.issues += fit.issues
@@ -58,12 +59,15 @@ class Palette:
         fit = materials.medium_for(entry.data, self.band_hz, tolerance=math.inf, path=entry.path)
         plain = fit.medium.model_copy(update={"conductivity_s_per_m": 0.0})
         self.fitted[plain] = Entry(entry.name, entry.path, entry.data, fit)
-        if fit.error > NOTABLE_ERROR:
+        if fit.error > NOTABLE_ERROR or medium.lossy:
             message = (
                 f"As {role}, {entry.name} has one index for the whole band, "
-                f"{math.sqrt(plain.permittivity):.5g}, which is off by up to {fit.error:.2g}."
+                f"{math.sqrt(plain.permittivity):.5g}, which is off by up to {fit.error_n:.2g}."
             )
-            self.issues.append(issue("scene-approximated", message, path=entry.path))
+            if medium.lossy:
+                message += f" Its loss, a k of up to {fit.error_k:.2g}, is left out."
+            fix = "With no plane wave, a numerics.material_tolerance below 1e-3 keeps all of it."
+            self.issues.append(issue("scene-approximated", message, fix, path=entry.path))
         return plain
 
     def index(self, medium: Medium) -> complex:
@@ -135,7 +139,7 @@ class Palette:
         if material.k and material.index:
             ends_um = [0.99 * C0 / UM / self.band_hz[1], 1.01 * C0 / UM / self.band_hz[0]]
             table = materials.table_of(ends_um, [material.index] * 2, [material.k] * 2, name)
-            return self.fit(name, path, table)
+            return self.fit(name, path, table, max(material.k * WEAK_LOSS_AIM, 1e-9))
         permittivity = material.permittivity or (material.index or 1) ** 2
         return Medium(permittivity=permittivity, conductivity_s_per_m=material.conductivity)
 

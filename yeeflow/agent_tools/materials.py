@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 from yeeflow.photonics.materials import Dispersion, Material, library, medium_for, read_table
 from yeeflow.photonics.materials.defaults import DEFAULTS, common_book
 from yeeflow.photonics.materials.dispersion import span_text
-from yeeflow.photonics.materials.media import DEFAULT_TOLERANCE, data_for
+from yeeflow.photonics.materials.media import data_for
+from yeeflow.photonics.materials.target import DEFAULT_TOLERANCE
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import Issue, YeeflowError
 

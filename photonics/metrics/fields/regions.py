@@ -74,13 +74,26 @@ def flux_box(
     ]
 
 
-def outflow_terms(name: str, sim: Simulation) -> dict[str, float]:
-    """The weights that sum a `flux_box` outward. A face with only a mirror opposite has a twin."""
-    names, terms = {monitor.name for monitor in sim.monitors}, dict[str, float]()
+def box_faces(name: str, sim: Simulation) -> dict[str, float]:
+    """The weights that sum a flux box outward; empty if the spec has no such box.
+
+    A box that reaches a mirror lacks its low face, and goes on to the image of its high one.
+    """
+    names, faces = {monitor.name for monitor in sim.monitors}, dict[str, float]()
     for axis, mirror in zip(AXES, sim.symmetry, strict=True):
-        low, high, twins = f"{name}.{axis}m", f"{name}.{axis}p", 2.0 if mirror else 1.0
-        terms |= {low: -twins, high: twins}
-    return {face: weight for face, weight in terms.items() if face in names}
+        low, high = f"{name}.{axis}m", f"{name}.{axis}p"
+        if {low, high} <= names:
+            faces |= {low: -1.0, high: 1.0}
+        elif mirror and high in names:
+            faces[high] = 2.0
+    return faces
+
+
+def outflow_terms(name: str, sim: Simulation) -> dict[str, float]:
+    """Like `box_faces`, for the box together with its images in the mirrors that it stays off."""
+    faces = box_faces(name, sim)
+    apart = [a for a in range(3) if sim.symmetry[a] and f"{name}.{AXES[a]}m" in faces]
+    return {face: weight * 2 ** len(apart) for face, weight in faces.items()}
 
 
 def live_components(sim: Simulation, grid: Grid) -> set[str]:
