@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from yeeflow.agent_tools.definition import define
 from yeeflow.agent_tools.scenes import write_scene_file
 from yeeflow.photonics.gds import DrawnPort, StackLayer
 from yeeflow.photonics.gds.cell import Layer
@@ -42,7 +43,9 @@ def import_gds(
 ) -> ImportedLayout:
     """Write a Scene for one cell of a layout, with the ports that gdsfactory or SiEPIC marked."""
     band_um = wavelength_min_um, wavelength_max_um
-    imported = import_layout(path, cell, stack or [StackLayer()], background, band_um)
+    # From Python the layers may be plain dicts.
+    layers = dict(define("import_gds").check({"path": path, "stack": stack}))["stack"]
+    imported = import_layout(path, cell, layers or [StackLayer()], background, band_um)
     written = write_scene_file(imported.scene.text(), output_path, Path(path).stem)
     return ImportedLayout(
         scene_path=written,
