@@ -23,6 +23,7 @@ from yeeflow.results.folder import (
 )
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.reuse import solve_key
+from yeeflow.results.room import writing_to
 from yeeflow.results.stored import checked, file_inside, read_json
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import canonical_text, digest
@@ -46,10 +47,12 @@ def claim_study(folder: Path, study: Study) -> None:
             message = f"{folder} holds a study of another spec or metric; nothing was changed."
             fix = "Choose a new folder. Runs that the two studies share are not solved again."
             raise YeeflowError("output-dir-in-use", message, fix)
-        publish_text(path, text)
+        with writing_to(folder):
+            publish_text(path, text)
     # A Scene is stored with each of its results.
     if isinstance(study.subject, Simulation) and not (runs / SPEC_FILE).exists():
-        publish_text(runs / SPEC_FILE, canonical_text(study.subject))
+        with writing_to(folder):
+            publish_text(runs / SPEC_FILE, canonical_text(study.subject))
 
 
 def run_folder(folder: Path, knobs: Knobs, run: str, sim: Simulation) -> Path:

@@ -7,6 +7,7 @@ import threading
 import uvicorn
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 
+from yeeflow.flows.engine.mender import start_mender
 from yeeflow.flows.engine.settings import offline_settings
 from yeeflow.results.user_folder import user_folder
 
@@ -20,6 +21,8 @@ def main(host: str, port: int) -> None:
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(user_folder("ui")),
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
     )
+    # After a power cut, flows still show as running.
+    threading.Thread(target=start_mender().communicate, daemon=True).start()
 
     from prefect.server.api.server import create_app
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from yeeflow.results.room import full_disk
+from yeeflow.results.room import full_disk, writing_to
 from yeeflow.results.user_folder import DRAFTS, publish_text
 from yeeflow.schemas.issues import YeeflowError
 
@@ -106,22 +106,21 @@ def publishing(folder: Path) -> Iterator[Path]:
     staging = control / "staging"
     shutil.rmtree(staging, ignore_errors=True)
     try:
-        staging.mkdir(parents=True)
-        yield staging
-        if (staging / MANIFEST_FILE).exists() and (control / SCENE_FILE).exists():
-            shutil.copyfile(control / SCENE_FILE, staging / SCENE_FILE)
-        files = sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST_FILE)
-        for file in files:
-            with file.open("rb+") as stream:
-                os.fsync(stream.fileno())
-        (control / _PUBLISHING).touch()
-        (folder / MANIFEST_FILE).unlink(missing_ok=True)
-        for file in files:
-            file.replace(folder / file.name)
-        (control / _PUBLISHING).unlink()
-        expect_scene(folder, None)
-    except (OSError, RuntimeError) as error:
-        raise full_disk(error, folder) or error from None
+        with writing_to(folder):
+            staging.mkdir(parents=True)
+            yield staging
+            if (staging / MANIFEST_FILE).exists() and (control / SCENE_FILE).exists():
+                shutil.copyfile(control / SCENE_FILE, staging / SCENE_FILE)
+            files = sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST_FILE)
+            for file in files:
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+            (control / _PUBLISHING).touch()
+            (folder / MANIFEST_FILE).unlink(missing_ok=True)
+            for file in files:
+                file.replace(folder / file.name)
+            (control / _PUBLISHING).unlink()
+            expect_scene(folder, None)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         with contextlib.suppress(OSError):  # it stays if it holds a run's status

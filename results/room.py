@@ -56,6 +56,17 @@ def full_disk(error: BaseException | None, *folders: Path) -> YeeflowError | Non
     return YeeflowError("insufficient-disk", f"There is no space left for {full[0]}.", fix)
 
 
+@contextlib.contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """A write of this block that finds the disk full raises `insufficient-disk`."""
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        if no_space := full_disk(error, folder):
+            raise no_space from None
+        raise
+
+
 def _group_limits() -> Iterator[int]:
     """What a container, systemd or a batch system allows us, in Linux's cgroups 1 and 2."""
     for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.is_file() else ():

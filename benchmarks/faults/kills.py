@@ -6,7 +6,6 @@ processes start. The third must give the undisturbed answer. So 100 seeds are 20
 """
 
 import contextlib
-import hashlib
 import random
 import shutil
 import sys
@@ -18,13 +17,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import h5py
 import psutil
 
 from benchmarks.faults.jobs import JOBS
 from benchmarks.faults.lab import PATIENCE_S, Lab, alive, eventually, kill, wait_until_ended
+from benchmarks.faults.results import data_of, data_under
 from yeeflow.results.result import open_result
-from yeeflow.schemas.issues import YeeflowError
 
 KINDS = ("run", "run", "sweep", "sweep", "study")  # a study takes longest
 VICTIMS = ("server", "engine", "solver") * 3 + ("all",)
@@ -71,7 +69,7 @@ class Campaign:
             if late and number == 1:  # the reference had imports to do
                 wanted.cpu_s = min(wanted.cpu_s, clock.read())
             self._strike(victim, let_run_end=number == len(kills))
-            results = _results(folder)
+            results = data_under(folder)
             assert set(results.values()) <= wanted.data, "a partial result reads as complete"
             finished = {place: _written(place) for place in results} | finished
             if victim in ("server", "all"):
@@ -83,12 +81,12 @@ class Campaign:
 
         again = self._server.call(**job.call(folder), wait_s=PATIENCE_S)
         assert job.outcome(again) == wanted.outcome, again
-        results = _results(folder)
+        results = data_under(folder)
         assert set(results.values()) == wanted.data, "the data differ from the undisturbed job's"
         for place, written in finished.items():
             copy_of_a_rung = (kind, place) == ("study", folder)
             assert copy_of_a_rung or _written(place) == written, f"{place} was solved again"
-        assert all(_data(place) == data for place, data in self._earlier_results.items())
+        assert all(data_of(place) == data for place, data in self._earlier_results.items())
         self._earlier_results = results
         self._lab.wait_until_history_is_settled()
         wait_until_ended(self._orphans)
@@ -105,7 +103,7 @@ class Campaign:
             clock, folder = _WorkClock(self._lab), self._lab.folder / kind
             answer = self._server.call(**JOBS[kind].call(folder), wait_s=PATIENCE_S)
             assert answer["status"] == "completed", answer
-            data = set(_results(folder).values())
+            data = set(data_under(folder).values())
             self._undisturbed[kind] = Undisturbed(JOBS[kind].outcome(answer), data, clock.read())
         return self._undisturbed[kind]
 
@@ -176,25 +174,6 @@ def _descendants(process: psutil.Process) -> list[psutil.Process]:
 def _completed_runs(folder: Path) -> int:
     statuses = folder.glob(".yeeflow/[0-9]*.json")
     return sum(b'"status":"completed"' in status.read_bytes() for status in statuses)
-
-
-def _results(folder: Path) -> dict[Path, str]:
-    """A digest of the data of each folder under this one that opens as a result."""
-    places = [folder, *(place for place in folder.glob("[!.]*/*") if place.is_dir())]
-    return {place: data for place in places if (data := _data(place))}
-
-
-def _data(place: Path) -> str | None:
-    try:
-        open_result(place)
-    except YeeflowError:
-        return None
-    digest = hashlib.sha256()
-    with h5py.File(place / "data.h5") as file:
-        file.visititems(
-            lambda _, item: digest.update(item[()]) if isinstance(item, h5py.Dataset) else None
-        )
-    return digest.hexdigest()
 
 
 def _written(place: Path) -> int:

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sysconfig
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -146,6 +146,17 @@ class Lab:
 
 def wait_until_ended(processes: Callable[[], list[psutil.Process]]) -> None:
     eventually(lambda: not processes(), lambda: f"left over: {[p.cmdline() for p in processes()]}")
+
+
+@contextlib.contextmanager
+def stopped(processes: list[psutil.Process]) -> Iterator[None]:
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.resume()
 
 
 def kill(processes: list[psutil.Process]) -> None:

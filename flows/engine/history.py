@@ -43,8 +43,6 @@ class History:
             mend_orphans()
 
     def record(self, call_flow: Callable[[], Answer]) -> Answer:
-        if no_space := full_disk(None, wanted_home()):
-            raise no_space
         try:
             with self._marked() as tag, tags(tag):
                 mend_orphans()

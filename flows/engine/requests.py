@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import yeeflow.flows
+from yeeflow.flows.engine.database import wanted_home
 from yeeflow.flows.engine.settings import listen_and_configure, orphaned_engines
 from yeeflow.results.reuse import solver_fingerprint
+from yeeflow.results.room import full_disk
 from yeeflow.results.runs import FolderBusy, OwnedRun, Progress
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.processes import send
@@ -36,7 +38,13 @@ def serve(wire: IO[str]) -> None:
     runs: list[threading.Thread] = []
     with contextlib.suppress(OSError), wire:  # runs outlive their front
         for request in _requests():
-            send(wire, _reply_to(request, history, runs))
+            if no_space := full_disk(None, wanted_home()):
+                send(wire, {"issues": [no_space.issue.model_dump(mode="json")]})
+            elif history.done() and (error := history.exception()):
+                traceback.print_exception(error)
+                break  # the front then starts a new engine, which may fare better
+            else:
+                send(wire, _reply_to(request, history, runs))
     for run in runs:
         run.join()
     with ThreadPoolExecutor(1) as meanwhile:
@@ -51,6 +59,8 @@ def _requests() -> Iterator[Request]:
 
 
 def _open_history() -> "History":
+    if no_space := full_disk(None, wanted_home()):
+        raise no_space
     listener = listen_and_configure()
 
     import yeeflow.flows.simulation  # noqa: F401  (every run needs it)

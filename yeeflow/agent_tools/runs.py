@@ -9,7 +9,7 @@ from yeeflow.agent_tools import selection
 from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, RunId, WaitSeconds
 from yeeflow.agent_tools.specs import SpecArgument
 from yeeflow.engine.simulation import start_simulation
-from yeeflow.engine.waiting import cancel, raise_if_failed, wait_for
+from yeeflow.engine.waiting import cancel, mend_history_of, raise_if_failed, wait_for
 from yeeflow.results.runs import Progress, RunRecord, Status, recent_runs
 from yeeflow.schemas.issues import Issue
 
@@ -84,7 +84,8 @@ def list_runs(
     limit: Annotated[int, Field(ge=1, le=100, description="The most runs to list.")] = 20,
 ) -> RunList:
     """This user's runs, newest first, whichever process started them."""
-    records = itertools.islice(recent_runs(), limit)
+    records = list(itertools.islice(recent_runs(), limit))
+    mend_history_of(*records)
     return RunList(runs=[ListedRun(**record.model_dump(mode="json")) for record in records])
 
 

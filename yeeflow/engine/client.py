@@ -113,6 +113,10 @@ def ask_engine(request: dict[str, Any], device: str, server: dict[str, str]) -> 
                 engine.dismiss()
                 reply = (engine := warm_up(device, server)).ask(request)
     except OSError as error:
+        from yeeflow.results.room import full_disk
+
+        if no_space := full_disk(error, user_folder()):
+            raise no_space from None
         fix = "Set YEEFLOW_HOME to a folder that you can write to."
         raise YeeflowError("solver-not-found", f"Cannot start the engine: {error}.", fix) from None
     if reply is None:

@@ -98,10 +98,15 @@ def wait_for(run_id: str, wait_s: float) -> RunRecord:
             watcher(record)
         # Adds at most 2% to a short run, and seldom takes a core from a long one.
         time.sleep(min(max(waited_s / 50, 0.005), 0.1))
-    if record.status == "interrupted":
-        with contextlib.suppress(OSError):
-            warm_up()  # a new engine marks the flows of a killed one as Crashed
+    mend_history_of(record)
     return record
+
+
+def mend_history_of(*records: RunRecord) -> None:
+    """After a power cut their flows still show as running. A new engine marks them Crashed."""
+    if any(record.status == "interrupted" for record in records):
+        with contextlib.suppress(OSError):
+            warm_up()
 
 
 def cancel(run_id: str) -> RunRecord:
