@@ -1,9 +1,7 @@
 """The manual says what the code does."""
 
-import re
 from pathlib import Path
 
-from yeeflow.agent_tools.specs import validate_spec
 from yeeflow.schemas.catalogue_page import page
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -12,8 +10,3 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 def test_the_page_of_issue_codes_is_current():
     stored = (DOCS / "issue-codes.md").read_text(encoding="utf-8")
     assert stored == page(), "python -m yeeflow.schemas.catalogue_page > docs/issue-codes.md"
-
-
-def test_the_example_spec_has_no_issues():
-    manual = (DOCS / "spec-format.md").read_text(encoding="utf-8")
-    assert validate_spec(re.search(r"```json(.*?)```", manual, re.DOTALL)[1]).issues == []

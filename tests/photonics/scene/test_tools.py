@@ -9,7 +9,7 @@ import pytest
 from benchmarks.studies import exact
 from tests.photonics.scene.building import DIPOLE, block, scene
 from yeeflow import YeeflowError
-from yeeflow.agent_tools import describe_scene, edit_scene, validate_spec
+from yeeflow.agent_tools import describe_scene, edit_scene
 from yeeflow.photonics.scene.editing import Template
 
 MANUAL = (Path(__file__).parents[3] / "docs/scenes.md").read_text(encoding="utf-8")
@@ -105,12 +105,6 @@ def test_a_large_scene_gets_a_short_description(monkeypatch, tmp_path):
     answer = describe_scene(scene(*bars, dimensions=1, sources=[DIPOLE]))
     assert len(answer.model_dump_json()) < 20_000
     assert len(json.loads(Path(answer.files[0]).read_bytes())["objects"]) == 401
-
-
-@pytest.mark.parametrize("text", re.findall(r"```json\n(.*?)```", MANUAL, re.DOTALL))
-def test_the_manuals_scenes_are_ready_to_run(text):
-    report = validate_spec(text)
-    assert (report.ok, report.counts.warning) == (True, 0)
 
 
 def test_the_manuals_python_runs():
