@@ -9,6 +9,7 @@ from typing import Any
 import jiter
 
 from yeeflow.schemas import limits
+from yeeflow.schemas.collector import collector_paused
 from yeeflow.schemas.issues import Issue, issue, rejection
 
 
@@ -25,6 +26,7 @@ def parse_object(data: bytes) -> dict[str, Any]:
     return parse_any_size(data)
 
 
+@collector_paused()
 def parse_any_size(data: bytes) -> dict[str, Any]:
     try:
         data = data.decode(json.detect_encoding(data)).encode()

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from yeeflow.schemas import limits
+from yeeflow.schemas.collector import collector_paused
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import abridged, issue, rejection
 from yeeflow.schemas.json_text import check_limit, parse_any_size, parse_object
@@ -46,6 +47,7 @@ def parse(spec: Spec) -> Mapping[str, Any]:
     raise rejection([issue("spec-not-json", message)])
 
 
+@collector_paused()
 def construct(document: Mapping[str, Any]) -> Simulation:
     _check_counts(document)
     try:

@@ -126,7 +126,6 @@ def _shaped(
     else:
         with placed_at(f"{blank.path}.file"):
             rectangles = rectangles_um(item)
-        check_shapes(len(rectangles), 0, blank.path)
         for rectangle in rectangles:
             yield replace(blank, bounds=np.array([*rectangle, item.z or ENDLESS]))
 

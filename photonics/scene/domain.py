@@ -1,7 +1,7 @@
 """The space to solve, and how solids carry on past its edges."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -131,33 +131,33 @@ def with_images(draft: Draft, interior: Floats) -> Draft:
 
 
 def _without_repeats(solids: Sequence[Solid], axis: int, low: float, high: float) -> list[Solid]:
+    period, steps = high - low, [_image_steps(solid, axis, low, high) for solid in solids]
+    shapes = vertices = 0
+    for solid, own in zip(solids, steps, strict=True):
+        count = 1 if own is None else own.stop - own.start
+        shapes, vertices = shapes + count, vertices + count * solid.vertices
+        check_shapes(shapes, vertices, solid.path)
     found: dict[object, Solid] = {}
-    vertices = 0
-    for solid in solids:
-        for image in _images(solid, axis, low, high):
+    for solid, own in zip(solids, steps, strict=True):
+        images = [solid.moved(step * period * np.eye(3)[axis]) for step in own or ()]
+        for image in [solid.with_range(axis, -math.inf, math.inf)] if own is None else images:
             shape = np.append(image.bounds, [] if image.outline is None else image.outline)
             key = (image.kind, image.medium, image.inner_radius_um, image.angles_rad, image.axis,
                    image.sidewall_rad, (shape.round(9) + 0.0).tobytes())  # fmt: skip
-            vertices += image.vertices * (found.pop(key, None) is None)
+            found.pop(key, None)
             found[key] = image
-        check_shapes(len(found), vertices, solid.path)
     return list(found.values())
 
 
-def _images(solid: Solid, axis: int, low: float, high: float) -> Iterator[Solid]:
-    period, (start, stop) = high - low, solid.bounds[axis]
+def _image_steps(solid: Solid, axis: int, low: float, high: float) -> range | None:
+    """In periods. None for a solid that fills the period, and so is endless."""
+    period, (start, stop) = high - low, solid.bounds[axis].tolist()
     whole = solid.is_straight_along(axis) and start == -stop
     if math.isinf(stop - start) and not whole:
         problem = f"is endless along the periodic axis {AXES[axis]}, but not the same all along it"
         raise refused("scene-invalid", solid.path, problem, "Give both its ends, or neither.")
     if solid.is_straight_along(axis) and stop - start > period - TOUCH_UM:
-        yield solid.with_range(axis, -math.inf, math.inf)
-        return
+        return None
     margin = period / 4  # smoothing looks half a cell past the seam
-    first, last = (
-        math.ceil((low - margin - stop) / period),
-        math.floor((high + margin - start) / period),
-    )
-    check_shapes(last - first, (last - first) * solid.vertices, solid.path)
-    for step in range(first, last + 1):
-        yield solid.moved(step * period * np.eye(3)[axis])
+    first = math.ceil((low - margin - stop) / period)
+    return range(first, math.floor((high + margin - start) / period) + 1)

@@ -20,6 +20,8 @@ def folder_of(spec: object) -> Path:
 
 def anchored(value: Any, folder: Path, depth: int = MAX_DEPTH) -> Any:
     """With absolute file names, so that the Scene means the same in any folder and process."""
+    if isinstance(value, (str, int, float)):  # most values, and the quickest test
+        return value
     if depth and isinstance(value, list | tuple):
         return [anchored(item, folder, depth - 1) for item in value]
     if not (depth and isinstance(value, Mapping)):

@@ -12,6 +12,7 @@ from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.problems import Problem, choices
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.scene_file import LAID_OUT
+from yeeflow.schemas.collector import collector_paused
 from yeeflow.schemas.issues import Issue, abridged, issue, rejection
 from yeeflow.schemas.model_errors import issue_of, path_of
 
@@ -26,6 +27,7 @@ def load_scene(spec: AnySpec) -> Scene:
     raise rejection([issue("spec-invalid", "The spec is a Simulation, not a Scene.", fix)])
 
 
+@collector_paused()
 def construct_scene(document: Mapping[str, Any], folder: Path | None = None) -> Scene:
     kept = {key: value for key, value in document.items() if key not in (LAID_OUT, "$schema")}
     try:

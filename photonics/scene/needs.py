@@ -89,15 +89,20 @@ def _of_sources(draft: Draft, axis: int, launches: list[Launch]) -> Iterator[Str
     obstacles = np.array([*planes.values(), *draft.bounds]).reshape(-1, 3, 2)
     regions = [np.array([s.center, s.center]).T for s in draft.scene.sources if s.type == "dipole"]
     regions += [each.region for each in launches if each.boxed or each.axis == axis]
+    lows, highs = np.ascontiguousarray(obstacles.T)
     for region in regions:
-        overlap = (obstacles[..., 0] <= region[:, 1]) & (obstacles[..., 1] >= region[:, 0])
-        facing = np.asarray(np.delete(overlap[:, : draft.dimensions], axis, axis=1).all(axis=1))
-        for place in filter(math.isfinite, region[axis].tolist()):
-            gaps = np.where(facing[:, None], obstacles[:, axis] - place, np.inf)
-            for path, gap in zip(planes, np.abs(gaps).min(axis=1), strict=False):
-                if gap < closest:
-                    problem = f"lies on a source, at {AXES[axis]} = {place:.6g} µm"
-                    raise refused("scene-invalid", path, problem, "Move it to either side.")
-            gaps = gaps[np.abs(gaps) >= closest]
-            if gaps.size and math.isfinite(gap := float(gaps[np.abs(gaps).argmin()])):
+        beside = np.zeros(len(obstacles), bool)
+        for other in set(draft.axes) - {axis}:
+            beside |= (lows[other] > region[other, 1]) | (highs[other] < region[other, 0])
+        facing = np.flatnonzero(~beside)
+        ends = obstacles[:, axis].take(facing, axis=0).ravel()
+        for place in filter(math.isfinite, dict.fromkeys(region[axis].tolist())):
+            distances = np.abs(ends - place)
+            touching = np.flatnonzero(distances < closest)
+            if touching.size and (first := facing[touching[0] // 2]) < len(planes):
+                problem = f"lies on a source, at {AXES[axis]} = {place:.6g} µm"
+                raise refused("scene-invalid", [*planes][first], problem, "Move it to either side.")
+            distances[touching] = np.inf
+            if math.isfinite(distances.min(initial=np.inf)):
+                gap = float(ends[distances.argmin()] - place)
                 yield min(place, place + gap), max(place, place + gap), SOURCE_GAP * abs(gap)

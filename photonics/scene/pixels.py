@@ -11,6 +11,7 @@ from yeeflow.photonics.scene.objects import Pixels
 from yeeflow.photonics.user_files import existing_file, read_text
 from yeeflow.schemas.arrays import Bools, Floats
 from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.limits import MAX_STRUCTURES
 
 CODE = "pixels-unreadable"
 MAX_BYTES = 64 * 2**20
@@ -28,6 +29,9 @@ def rectangles_um(pixels: Pixels) -> Floats:
         for start, stop in sorted(begun.keys() - runs):
             found.append((xs[start], xs[stop], ys[begun.pop((start, stop))], ys[row]))
         begun = dict.fromkeys(runs, row) | begun
+        if len(found) > MAX_STRUCTURES:
+            message = f"The pixel map has over {MAX_STRUCTURES:,} rectangles, the limit of shapes."
+            raise YeeflowError("spec-too-large", message, "Use coarser pixels, or a smaller part.")
     return np.reshape(found, (-1, 2, 2))
 
 

@@ -47,6 +47,21 @@ CONSTANTS = {
     "c0": Quantity(299792458.0, (1, -1, 0, 0, 0)),
 }
 FUNCTIONS = ("sqrt", "abs", "min", "max", "round", "sin", "cos", "tan", "asin", "acos", "atan")
+_METRE, _SECOND, _HERTZ = (1, 0, 0, 0, 0), (0, 1, 0, 0, 0), (0, -1, 0, 0, 0)
+# Most Scenes need no others, and so are spared the half second in which pint loads.
+COMMON_UNITS = {
+    "m": Quantity(1.0, _METRE),
+    "um": Quantity(1e-6, _METRE),
+    "µm": Quantity(1e-6, _METRE),
+    "nm": Quantity(1e-9, _METRE),
+    "s": Quantity(1.0, _SECOND),
+    "ps": Quantity(1e-12, _SECOND),
+    "fs": Quantity(1e-15, _SECOND),
+    "Hz": Quantity(1.0, _HERTZ),
+    "THz": Quantity(1e12, _HERTZ),
+    "rad": Quantity(1.0, RADIAN),
+    "deg": Quantity(math.pi / 180, RADIAN),
+}
 
 
 @functools.cache
@@ -56,8 +71,12 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-@functools.cache
 def unit_named(name: str) -> Quantity | None:
+    return COMMON_UNITS.get(name) or unit_from_pint(name)
+
+
+@functools.cache
+def unit_from_pint(name: str) -> Quantity | None:
     import pint
 
     try:

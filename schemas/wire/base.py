@@ -1,5 +1,6 @@
 """The base model and the value types that every part of the wire format uses."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice, pairwise
 from typing import Annotated, Any, Literal, TypeVar
@@ -50,11 +51,9 @@ def ascending(values: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def distinct(values: Sequence[Hashable]) -> Sequence[Hashable]:
-    seen = set()
-    for value in values:
-        if value in seen:
-            raise ValueError(f"{value!r} is listed twice")
-        seen.add(value)
+    if len(set(values)) < len(values):
+        repeated = next(value for value, count in Counter(values).items() if count > 1)
+        raise ValueError(f"{repeated!r} is listed twice")
     return values
 
 
