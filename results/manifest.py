@@ -7,7 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, Axis
-from yeeflow.schemas.wire.base import Array, AxisName, Component, Count, Index, Positive, require
+from yeeflow.schemas.wire.base import (
+    Array,
+    AxisName,
+    Component,
+    Count,
+    Float,
+    Index,
+    Positive,
+    require,
+)
 
 MANIFEST_VERSION = "1"
 HDF5_FORMAT = "yeeflow-hdf5"
@@ -87,6 +96,8 @@ class GridEntry(_Part):
 
 class RunEntry(_Part):
     dt_s: Sane
+    wall_seconds: Float | None = None
+    mcells_per_s: Float | None = None
     aborted: bool = False
     abort_reason: str | None = None
 

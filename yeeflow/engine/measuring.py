@@ -9,8 +9,8 @@ from yeeflow.photonics.layout import holding, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Metric
 from yeeflow.photonics.metrics.spectrum import require_monitors
 from yeeflow.photonics.scene.recognition import load_spec
-from yeeflow.results.folder import SCENE_FILE
 from yeeflow.results.result import Result
+from yeeflow.results.scene_file import read_scene
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import YeeflowError
@@ -23,7 +23,7 @@ def results_for(metric: Metric, result: Result, device: str, wait_s: float) -> d
         return studied
     layout, own = layout_of(result), result.simulation
     if result.laid_out and not isinstance(
-        scene := load_spec(result.folder / SCENE_FILE), Simulation
+        scene := load_spec(read_scene(result.folder)), Simulation
     ):
         layout = replace(layout, scene=scene)
     metric.check_layout(layout)
