@@ -11,7 +11,7 @@ from yeeflow.photonics.metrics.spectrum import require_monitors
 from yeeflow.photonics.scene.recognition import load_spec
 from yeeflow.results.result import Result
 from yeeflow.results.scene_file import read_scene
-from yeeflow.results.user_folder import user_folder
+from yeeflow.results.user_folder import cache_entry
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
@@ -37,7 +37,7 @@ def results_for(metric: Metric, result: Result, device: str, wait_s: float) -> d
             results[MAIN_RUN] = result
     for name, sim in runs.items():
         if name not in results:
-            folder = user_folder("references", digest(sim)[:24])
+            folder = cache_entry("references", digest(sim)[:24])
             record = wait_for(start_simulation(holding(layout, sim), folder, device, True), wait_s)
             raise_if_failed(record)
             if record.status != "completed":
