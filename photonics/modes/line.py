@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from yeeflow.photonics.modes.plane import Span, Sparse
+from yeeflow.photonics.modes.plane import Span
 from yeeflow.schemas.arrays import Bools, Complexes, Floats
 from yeeflow.schemas.grid import Axis
 from yeeflow.solver.packing.faces import spacing_um
@@ -65,17 +64,14 @@ class Line:
         slope = 3 * self.absorbing_um / self.axis.layer_depth_um
         return lengths * (1 + slope * self._stretch(offset, 2))
 
-    def differences(self) -> tuple[Sparse, Sparse]:
-        """d/dx from nodes to cells, and from cells to nodes."""
-        step = sparse.eye_array(len(self), k=1) - sparse.eye_array(len(self))
-        if self.wraps:
-            turn = np.real_if_close(np.exp(1j * self.axis.bloch_phase))
-            step = step + turn.item() * sparse.eye_array(len(self), k=1 - len(self))
-        cells, nodes = (
-            sparse.diags_array(np.divide(1, lengths, out=0 * lengths, where=lengths != 0))
-            for lengths in map(self.lengths_um, (0.5, 0.0))
-        )
-        return cells @ step, -nodes @ step.conj().T
+    def inverse_lengths_per_um(self, offset: float) -> Complexes | Floats:
+        lengths = self.lengths_um(offset)
+        return np.asarray(np.divide(1, lengths, out=0 * lengths, where=lengths != 0))
+
+    def step_factors(self) -> Complexes | Floats:
+        """What the next sample's field is multiplied by: past the end, a Bloch phase or 0."""
+        beyond = np.real_if_close(np.exp(1j * self.axis.bloch_phase)) if self.wraps else 0.0
+        return np.append(np.ones(len(self) - 1), beyond)
 
     def _stretch(self, offset: float, power: int) -> Complexes | Floats:
         """i times a power of the depth into the layers, which is negative in the low ones."""

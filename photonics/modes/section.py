@@ -12,8 +12,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from yeeflow.photonics.modes.line import Line
@@ -78,9 +80,7 @@ class Section:
     @cached_property
     def derivatives(self) -> tuple[Sparse, Sparse, Sparse, Sparse]:
         """grad, div, curl and rot."""
-        u, v = self.lines
-        up_u, down_u = (sparse.kron(d, sparse.eye_array(len(v))) for d in u.differences())
-        up_v, down_v = (sparse.kron(sparse.eye_array(len(u)), d) for d in v.differences())
+        (up_u, down_u), (up_v, down_v) = self._differences(0), self._differences(1)
         return (
             sparse.vstack([up_u, up_v], "csr"),
             sparse.hstack([down_u, down_v], "csr"),
@@ -115,11 +115,33 @@ class Section:
         free = np.array([np.outer(u.free(a), v.free(b)) for a, b in OFFSETS[:3]])
         inverse = self.plane.inverse_permittivity(freq_hz)[self.inside] * free
         inverse = (inverse if inverse.imag.any() else inverse.real).reshape(3, -1)
-        loose = sparse.diags_array(free[:2].ravel().astype(float))
-        across = sparse.diags_array(inverse[:2].ravel()) + loose @ self._couplings @ loose
-        radii = self.radii
-        across = sparse.diags_array(1 / radii[:2].ravel()) @ across
+        loose, radii = free[:2].ravel(), self.radii
+        couplings = _scaled(self._couplings, loose / radii[:2].ravel(), loose)
+        across = couplings + _diagonal((inverse[:2] / radii[:2]).ravel())
         return Equations(self, math.tau * freq_hz / C0 * UM, across, inverse[2] * radii[2])
+
+    def _differences(self, along: int) -> tuple[Sparse, Sparse]:
+        """d/du or d/dv, from nodes to cells and from cells to nodes."""
+        line, size = self.lines[along], math.prod(self.shape[1:])
+        own = np.arange(size, dtype=np.int32).reshape(self.shape[1:])
+
+        def stencil(shift: int, weights: Complexes | Floats) -> Sparse:
+            """`weights` [sample, 2] are those of each sample and of its neighbour."""
+            columns = np.stack([own, np.roll(own, -shift, along)], axis=-1)
+            values = np.broadcast_to(np.expand_dims(weights, 1 - along), columns.shape)
+            rows = np.arange(0, 2 * size + 1, 2, dtype=np.int32)
+            matrix = sparse.csr_array((values.flatten(), columns.ravel(), rows), (size, size))
+            matrix.sum_duplicates()  # a lone sample is its own neighbour
+            matrix.eliminate_zeros()
+            return matrix
+
+        ahead = line.step_factors()
+        behind, ones = np.roll(ahead, 1).conj(), np.ones(len(line))
+        cells, nodes = (line.inverse_lengths_per_um(offset)[:, None] for offset in (0.5, 0.0))
+        return (
+            stencil(1, cells * np.column_stack([-ones, ahead])),
+            stencil(-1, nodes * np.column_stack([ones, -behind])),
+        )
 
     @cached_property
     def _couplings(self) -> Sparse:
@@ -138,10 +160,10 @@ class Equations:
     @cached_property
     def operator(self) -> Sparse:
         grad, div, curl, rot = self.section.derivatives
-        radii = self.section.radii
-        mu, along, inverse_mu = map(sparse.diags_array, (radii[:2].ravel(), self.along, radii[3]))
-        matrix = self.k_per_um**2 * mu - mu @ rot @ inverse_mu @ curl @ self.across
-        matrix = sparse.csc_array(matrix + grad @ along @ div)
+        mu, inverse_mu = self.section.radii[:2].ravel(), self.section.radii[3]
+        turning = _scaled(rot, mu, inverse_mu) @ curl @ self.across
+        spreading = _scaled(grad, np.ones(len(mu)), self.along) @ div
+        matrix = _diagonal(self.k_per_um**2 * mu) - turning + spreading
         matrix.data[np.abs(matrix.data) < CANCELLED * np.abs(matrix.data).max()] = 0
         matrix.eliminate_zeros()
         return matrix
@@ -160,3 +182,15 @@ class Equations:
         mu = self.section.radii[:2].ravel()
         image = self.k_per_um * mu * own + grad @ (self.along * (div @ d))
         return complex(left @ image / (left @ (self.across @ d)))
+
+
+# On a line of a few hundred samples, SciPy's general diagonal matrices cost more than the solve.
+def _diagonal(values: Complexes | Floats) -> Sparse:
+    places = np.arange(len(values) + 1, dtype=np.int32)
+    return sparse.csr_array((values, places[:-1], places))
+
+
+def _scaled(matrix: Sparse, rows: NDArray[Any], columns: NDArray[Any]) -> Sparse:
+    """diag(rows)·matrix·diag(columns), of a CSR matrix."""
+    values = np.repeat(rows, np.diff(matrix.indptr)) * matrix.data * columns[matrix.indices]
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

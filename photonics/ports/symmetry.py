@@ -22,9 +22,9 @@ from yeeflow.raster.rasterise import structure_at
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.wire import Medium, Simulation
 
-POINTS = 60_000
+POINTS_3D, POINTS_2D = 60_000, 15_000
 MISMATCH = 0.005  # of the points that lie in the device: what rounding to 1 nm may cause
 
 
@@ -53,24 +53,33 @@ def keeps_structures(sim: Simulation, matrix: Floats, shift_um: Floats) -> bool:
     """Whether x → matrix·x + shift leaves the media inside the absorbing layers as they are."""
     if any(structure.medium.permittivity_data for structure in sim.structures):
         return False  # only shapes are compared below
-    axes = Grid.of(sim).axes
-    low, high = np.array([axis.interior_um for axis in axes]).T
-    mirrored = np.array(sim.symmetry) != 0
-    low = np.where(mirrored, -high, low)
-    points = np.random.default_rng(0).uniform(low, high, (POINTS, 3))
+    ends_um, points, before = _sampled(sim)
     images = points @ matrix.T + shift_um
-    both = ((images >= low) & (images <= high)).all(axis=1)
-    kinds = {medium: n for n, medium in enumerate({s.medium for s in sim.structures}, 1)}
-    kind_of = np.array([*(kinds[s.medium] for s in sim.structures), 0])
-
-    def media(places: Floats) -> Ints:
-        return np.asarray(kind_of[structure_at(sim, *np.where(mirrored, abs(places), places).T)])
-
+    both = ((images >= ends_um[0]) & (images <= ends_um[1])).all(axis=1)
     if not both.any():
         return False
-    before, after = media(points[both]), media(images[both])
+    before, after = before[both], _media_at(sim, images[both])
     in_device = np.bincount(before)
     return bool((before != after).sum() <= MISMATCH * (in_device[in_device > 0].min() + 200))
+
+
+@functools.lru_cache(maxsize=2)
+def _sampled(sim: Simulation) -> tuple[Floats, Floats, Ints]:
+    """The corners of the interior with its mirror images, random points in it, and their media."""
+    grid = Grid.of(sim)
+    low, high = np.transpose([axis.interior_um for axis in grid.axes])
+    low = np.where(sim.symmetry, -high, low)
+    count = POINTS_3D if len(grid.varying) == 3 else POINTS_2D
+    points = np.random.default_rng(0).uniform(low, high, (count, 3))
+    return np.array([low, high]), points, _media_at(sim, points)
+
+
+def _media_at(sim: Simulation, points_um: Floats) -> Ints:
+    """One number for each medium, and 0 for the background."""
+    kinds: dict[Medium, int] = {}
+    numbers = [kinds.setdefault(each.medium, len(kinds) + 1) for each in sim.structures]
+    solved_um = np.where(sim.symmetry, np.abs(points_um), points_um)
+    return np.asarray(np.array([*numbers, 0])[structure_at(sim, *solved_um.T)])
 
 
 @functools.lru_cache(maxsize=16)  # a metric asks when it names its runs, and when it reads them

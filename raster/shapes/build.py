@@ -1,5 +1,6 @@
 """From the wire format's geometries to shapes."""
 
+import functools
 import math
 
 import numpy as np
@@ -34,6 +35,7 @@ def shape_of(geometry: Box | Sphere | Cylinder | Polygon) -> Shape:
     return Prism(section, axis, centre[axis] - half_length, centre[axis] + half_length)
 
 
+@functools.lru_cache(maxsize=16)  # laying out and solving ports ask for the same few many times
 def _polyslab(polygon: Polygon) -> Shape:
     outline, axis = Outline(np.array(polygon.vertices_um, float)), AXES.index(polygon.axis)
     bottom, top = polygon.slab_bounds_um
