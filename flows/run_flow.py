@@ -10,11 +10,13 @@ from typing import Any, ParamSpec, cast
 import httpx
 from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.objects import StateType
 from prefect.context import FlowRunContext
-from prefect.exceptions import CancelledRun, PrefectException
+from prefect.exceptions import CancelledRun, ObjectNotFound, PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Cancelled
 
+from yeeflow.flows.engine.cancel_button import offer_cancel
 from yeeflow.results.folder import CONTROL_FOLDER
 from yeeflow.results.runs import OwnedRun
 from yeeflow.tasks.active_run import ActiveRun, Answer, active_run
@@ -22,6 +24,8 @@ from yeeflow.tasks.active_run import ActiveRun, Answer, active_run
 P = ParamSpec("P")
 
 MAX_SHOWN_PARAMETER_CHARS = 20_000  # Prefect's server refuses a run with over 512 kB
+# A pause is a cancel too: the same call carries on from either.
+STOPPING = (StateType.CANCELLING, StateType.CANCELLED, StateType.PAUSED)
 
 
 class _FolderFlow(Flow[P, Answer]):
@@ -89,10 +93,14 @@ def _link_to_history(run: ActiveRun) -> None:
 
     def cancelled_in_history() -> bool:
         try:
-            state = client.read_flow_run(flow_run_id).state
+            seen = client.read_flow_run(flow_run_id)
+        except ObjectNotFound:  # deleted
+            return True
         except (httpx.HTTPError, PrefectException):  # losing the history must not lose the run
             return False
-        return state is not None and (state.is_cancelling() or state.is_cancelled())
+        if not seen.deployment_id and not run.parent:
+            offer_cancel(flow_run_id)
+        return seen.state_type in STOPPING
 
     run.cancelled_in_history = cancelled_in_history
     run.owned.update(flow_run_id=str(flow_run_id))

@@ -74,6 +74,7 @@ def _run_at(server: Server, call: Answer, words: str) -> Answer:
                 run = server.call("run_status", run_id=listed["run_id"], wait_s=0.2)
                 assert run["status"] == "running", run
                 return run["flow_run_id"] and words in str(run["progress"]) and run
+        return None
 
     run: Answer = eventually(reached)
     time.sleep(DWELL_S)

@@ -43,7 +43,9 @@ def alive(processes: list[psutil.Process]) -> list[psutil.Process]:
 
 
 def query(prefect_home: Path, sql: str, *values: object) -> list[Any]:
-    with contextlib.closing(sqlite3.connect(prefect_home / "prefect.db", timeout=30)) as database:
+    with contextlib.closing(
+        sqlite3.connect(Path(prefect_home, "prefect.db"), timeout=30)
+    ) as database:
         return database.execute(sql, values).fetchall()
 
 

@@ -12,7 +12,8 @@ from yeeflow.photonics.modes.mode import STRONG_TAIL, Mode
 from yeeflow.photonics.modes.query import ModeQuery
 from yeeflow.photonics.modes.search import Found, find_modes, thickness_axis
 from yeeflow.raster.rasterise import structure_at
-from yeeflow.results.user_folder import user_folder
+from yeeflow.results.room import writing_to
+from yeeflow.results.user_folder import cache_entry, publish_bytes
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import issue
 
@@ -107,7 +108,7 @@ def _saved(modes: list[Mode], layout: Layout) -> Path:
     arrays["structure"] = structure_at(layout.simulation, *np.ix_(*places)).squeeze(plane.normal)
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
-    path = user_folder("modes", f"{hashlib.sha256(buffer.getvalue()).hexdigest()[:16]}.npz")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(buffer.getvalue())
+    path = cache_entry("modes", hashlib.sha256(buffer.getvalue()).hexdigest()[:16], ".npz")
+    with writing_to(path.parent):
+        publish_bytes(path, buffer.getvalue())
     return path

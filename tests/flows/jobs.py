@@ -1,26 +1,18 @@
 """Small jobs, and ways to watch the processes and the history that they leave."""
 
-import contextlib
 import itertools
 import json
-import sqlite3
-import sysconfig
-import time
 from pathlib import Path
 
-import psutil
-
+from benchmarks.faults.lab import PATIENCE_S, alive, eventually, query, script
 from yeeflow.agent_tools import run_status
+
+__all__ = ["PATIENCE_S", "alive", "eventually", "query", "script"]
 
 SLAB = Path(__file__).parents[2] / "examples/slab.json"
 STAGES = ["schema check", "runnable checks", "engine validate", "estimate", "run", "summary"]
-PATIENCE_S = 120  # only a hang takes this long
 
 _serial = itertools.count(1)
-
-
-def script(name):
-    return str(Path(sysconfig.get_path("scripts"), name))
 
 
 def new_slab():
@@ -34,14 +26,6 @@ def long_slab(n_steps=20_000_000):
     return new_slab() | {"run": {"n_steps": n_steps, "shutoff": 0}, "monitors": []}
 
 
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
-
-
 def wait_until_stepping(run_id):
     def stepping():
         run = run_status(run_id)
@@ -50,20 +34,6 @@ def wait_until_stepping(run_id):
 
     eventually(stepping)
     return run_status(run_id)
-
-
-def alive(processes):
-    def lives(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        return False
-
-    return [process for process in processes if lives(process)]
-
-
-def query(prefect_home, sql, *values):
-    with contextlib.closing(sqlite3.connect(Path(prefect_home, "prefect.db"), timeout=30)) as db:
-        return db.execute(sql, values).fetchall()
 
 
 def states(prefect_home, flow_run_id):
