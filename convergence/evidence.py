@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from yeeflow.results.folder import EVIDENCE_FILE
 
+DEFAULT_BUDGET_S = 600.0  # here, since listing the tools must not load the study itself
 MAX_INLINE_VALUES = 256
 Numbers = float | list[float]
 

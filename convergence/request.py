@@ -5,6 +5,7 @@ import numbers
 from dataclasses import dataclass
 
 from yeeflow.convergence.error_budget import Tolerance
+from yeeflow.convergence.evidence import DEFAULT_BUDGET_S
 from yeeflow.convergence.refinement.builders import Builder, builder_ladder
 from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.ladder import Ladder, spec_ladder
@@ -17,7 +18,6 @@ from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 
 DEFAULT_RTOL = 0.01
-DEFAULT_BUDGET_S = 600.0
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """A study's folder: its finest rung's Result, convergence.json, and every run under rungs/."""
 
+from __future__ import annotations
+
 import contextlib
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from yeeflow.convergence.evidence import Evidence, RunRecord
 from yeeflow.convergence.refinement.knobs import Knobs
-from yeeflow.convergence.request import Study
 from yeeflow.photonics.metrics.base import MAIN_RUN, Metric, unsupported
 from yeeflow.photonics.metrics.fixed_angle import is_angle_run
 from yeeflow.results.folder import (
@@ -29,6 +30,9 @@ from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import canonical_text, digest
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
+
+if TYPE_CHECKING:
+    from yeeflow.convergence.request import Study  # it loads every metric
 
 RUNS_FOLDER = "rungs"
 SUBJECT_FILE = "study.json"  # says whose runs these are, from before the first one starts

@@ -6,12 +6,12 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
-from yeeflow.convergence.evidence import RunRecord, answer_of
+from yeeflow.convergence.evidence import DEFAULT_BUDGET_S, RunRecord, answer_of
 from yeeflow.convergence.history import Budget, History, NextRun
 from yeeflow.convergence.planner import StopReason, Verdict
 from yeeflow.convergence.refinement.builders import Builder
 from yeeflow.convergence.refinement.knobs import Knobs
-from yeeflow.convergence.request import DEFAULT_BUDGET_S, Study
+from yeeflow.convergence.request import Study
 from yeeflow.convergence.study_folder import claim_study, earlier_runs
 from yeeflow.flows.run_flow import run_flow
 from yeeflow.flows.rungs import Rungs

@@ -4,7 +4,7 @@ import functools
 import gc
 import importlib.metadata
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from mcp import types
@@ -21,22 +21,32 @@ INSTRUCTIONS = (
 )
 
 
+class Loading(NamedTuple):
+    handlers: Future[None]
+    listing: Future[None]
+
+
 @functools.cache
-def load_tools() -> Future[None]:
-    """Import all that the handlers need, once and on one thread."""
+def load_tools() -> Loading:
+    """Import what every handler needs. The rest of the tools load behind it, on one thread."""
 
     def load() -> None:
-        try:
-            from yeeflow.mcp_server import resources, tools
+        from yeeflow.mcp_server import resources, tools
 
-            resources.listing()
+        resources.listing()
+        tools.warm_up_soon()
+
+    def load_the_rest() -> None:
+        try:
+            from yeeflow.mcp_server import tools
+
             tools.listing()
-            tools.warm_up_soon()
         finally:
             gc.freeze()
             gc.enable()
 
-    return ThreadPoolExecutor(1).submit(load)
+    loader = ThreadPoolExecutor(1)
+    return Loading(loader.submit(load), loader.submit(load_the_rest))
 
 
 def build_server() -> Server[Any]:
@@ -53,11 +63,12 @@ def build_server() -> Server[Any]:
 
 
 async def _loaded(module: str) -> Any:
-    await anyio.to_thread.run_sync(load_tools().result)
+    await anyio.to_thread.run_sync(load_tools().handlers.result)
     return importlib.import_module(f"yeeflow.mcp_server.{module}")
 
 
 async def _list_tools(context: Context, params: object) -> types.ListToolsResult:
+    await anyio.to_thread.run_sync(load_tools().listing.result)
     return types.ListToolsResult(tools=(await _loaded("tools")).listing())
 
 

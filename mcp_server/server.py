@@ -105,5 +105,5 @@ def _serve(args: argparse.Namespace) -> None:
     else:
         from yeeflow.mcp_server import http
 
-        load_tools().result()
+        load_tools().listing.result()
         anyio.run(http.serve, build_server(), args.port)

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from yeeflow.convergence.evidence import Evidence
+from yeeflow.convergence.evidence import DEFAULT_BUDGET_S, Evidence
 from yeeflow.convergence.refinement.builders import Builder
-from yeeflow.convergence.request import DEFAULT_BUDGET_S
 from yeeflow.convergence.study_folder import read_evidence
 from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import Folder, finish

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from yeeflow.photonics.layout import Layout, lay_out
 from yeeflow.photonics.metrics.absorption import AbsorptionMetric
@@ -54,6 +54,8 @@ DeclaredMetric = Annotated[
 ]
 for derived in (DecibelMetric, RatioMetric, SumMetric, OverBandMetric, PeakMetric):
     derived.model_rebuild()  # their parts are of any kind, which only this module can name
+_DECLARED: TypeAdapter[Metric] = TypeAdapter(DeclaredMetric, config=ConfigDict(defer_build=True))
+
 MetricLike = Metric | Mapping[str, Any] | str | Callable[[Any], Any]
 
 
@@ -65,7 +67,7 @@ def load_metric(metric: MetricLike) -> Metric:
         name = getattr(metric, "__name__", type(metric).__name__)
         return FunctionMetric(name=name, function=metric)
     try:
-        return TypeAdapter(DeclaredMetric).validate_python(parse(metric))
+        return _DECLARED.validate_python(parse(metric))
     except YeeflowError as error:
         message = f"The metric is not a JSON object. {error.issues[0].message}"
         raise YeeflowError("metric-invalid", message, path="metric") from None

@@ -2,9 +2,11 @@
 
 import functools
 import json
-from typing import Any
+from typing import Any, get_args
 
 from yeeflow.photonics.scene.model import Scene
+from yeeflow.photonics.scene.settings import Boundary
+from yeeflow.schemas.grid import COMPONENTS
 from yeeflow.schemas.json_schema import WithoutFieldTitles, compact
 
 
@@ -53,6 +55,13 @@ VALUE_TYPES = {
     "Direction": {"enum": ["+x", "-x", "+y", "-y", "+z", "-z"]},
 }
 
+# What several keys would otherwise spell out.
+SHARED: dict[str, dict[str, Any]] = {
+    "Boundary": {"enum": list(get_args(Boundary))},
+    "Component": {"enum": list(COMPONENTS)},
+    "Layer": {"items": {"minimum": 0, "type": "integer"}, "maxItems": 2, "minItems": 2},
+}
+
 
 @functools.cache
 def scene_schema_text() -> str:
@@ -69,8 +78,10 @@ def scene_schema_text() -> str:
     for holder in (schema, schema["$defs"]["Group"], schema["$defs"]["Lattice"]):
         holder["properties"]["objects"]["items"] = _ref("Object")
     schema["$defs"] |= VALUE_TYPES
-    dialect = {"$schema": WithoutFieldTitles.schema_dialect}
-    return json.dumps(dialect | compact(schema), ensure_ascii=False, separators=(",", ":")) + "\n"
+    schema = _shortened(compact(schema))
+    schema["$defs"] |= SHARED
+    schema = {"$schema": WithoutFieldTitles.schema_dialect, "type": "object"} | schema
+    return json.dumps(schema, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def _tidied(node: Any) -> Any:
@@ -89,3 +100,18 @@ def _tidied(node: Any) -> Any:
         for key, value in node.items()
         if key not in _UNSAID and (key, value) not in _OBVIOUS and value not in (None, [])
     }
+
+
+def _shortened(node: Any) -> Any:
+    """With references to SHARED, and without a `type` that `items` or `properties` implies."""
+    if isinstance(node, list):
+        return [_shortened(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {key: _shortened(value) for key, value in node.items()}
+    if "items" in node or "properties" in node:
+        node.pop("type", None)
+    for name, shared in SHARED.items():
+        if all(node.get(key) == value for key, value in shared.items()):
+            return _ref(name) | {key: node[key] for key in node if key not in shared}
+    return node

@@ -46,7 +46,7 @@ def test_the_front_loads_nothing_heavy():
 import sys
 import yeeflow.mcp_server.handlers, yeeflow.mcp_server.stdio
 assert "numpy" not in sys.modules
-yeeflow.mcp_server.handlers.load_tools().result()
+yeeflow.mcp_server.handlers.load_tools().listing.result()
 import yeeflow.api
 print(*sorted({"prefect", "taichi", "xarray", "scipy", "matplotlib"} & set(sys.modules)))
 """

@@ -12,15 +12,11 @@ from yeeflow.agent_tools.arguments import DEFAULT_WAIT_S, Device, OutputDir, Wai
 from yeeflow.agent_tools.runs import RunAnswer, wait_for_new
 from yeeflow.agent_tools.selection import ResultDir
 from yeeflow.agent_tools.specs import SpecArgument
-from yeeflow.convergence.evidence import Numbers
+from yeeflow.convergence.evidence import DEFAULT_BUDGET_S, Numbers
 from yeeflow.convergence.report import ConvergenceReport, StudyKeys, evidence_for, report_on
-from yeeflow.convergence.request import DEFAULT_BUDGET_S, spec_digest
 from yeeflow.engine.measuring import results_for
-from yeeflow.engine.study import start_study
 from yeeflow.engine.waiting import folder_for
-from yeeflow.photonics.metrics.loading import load_metric
 from yeeflow.results.folder import EVIDENCE_FILE
-from yeeflow.schemas.issues import YeeflowError
 
 MetricArgument = Annotated[
     dict[str, Any] | str,
@@ -67,9 +63,9 @@ def measure(
     Other runs that the metric needs, such as a background or a Scene with more monitors, are
     solved first, on `device`.
     """
+    from yeeflow.photonics.metrics.loading import load_metric  # slow to import, as below
+
     wanted, result = load_metric(metric), selection.current(result_dir)
-    if result.contents.run.aborted:
-        raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
     measured = wanted.finite(wanted.reduce(results_for(wanted, result, device, wait_s)))
     has_evidence, words = evidence_for(result, wanted)
     modes = [
@@ -108,6 +104,8 @@ def run_convergence(
     atol + rtol·|value| at every frequency. Quote `sentence`. If the status is still `running`
     after wait_s, call run_status. Calling again with the same output_dir carries the study on.
     """
+    from yeeflow.engine.study import start_study
+
     run_id = start_study(
         spec, metric, atol, rtol, budget_s, output_dir, device, cluster=server_options.cluster
     )
@@ -124,6 +122,8 @@ def convergence_report(
 
     `bound` is false if the evidence belongs to another scene or its runs have changed.
     """
+    from yeeflow.convergence.request import spec_digest
+
     folder = folder_for(result_dir, "") if result_dir else None
     if not (folder and os.path.isfile(folder / EVIDENCE_FILE)):  # noqa: PTH113 (it never raises)
         folder = selection.current(result_dir).folder

@@ -9,7 +9,6 @@ from yeeflow.agent_tools.definition import define
 from yeeflow.agent_tools.scenes import write_scene_file
 from yeeflow.photonics.gds import DrawnPort, StackLayer
 from yeeflow.photonics.gds.cell import Layer
-from yeeflow.photonics.scene.importing import import_layout
 from yeeflow.schemas.issues import Issue
 
 MOST_LISTED = 40
@@ -42,6 +41,8 @@ def import_gds(
     ] = None,
 ) -> ImportedLayout:
     """Write a Scene for one cell of a layout, with the ports that gdsfactory or SiEPIC marked."""
+    from yeeflow.photonics.scene.importing import import_layout
+
     band_um = wavelength_min_um, wavelength_max_um
     # From Python the layers may be plain dicts.
     layers = dict(define("import_gds").check({"path": path, "stack": stack}))["stack"]

@@ -134,8 +134,6 @@ def _of_evidence(evidence: Evidence, view: View, compared: bool) -> Chart | Draw
 
 def _of_metric(result: Result, view: View, compared: bool) -> Chart | Drawer:
     metric = load_metric(view.metric)
-    if result.contents.run.aborted:
-        raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
     if isinstance(metric, FarFieldMetric) and not (metric.numerical_aperture or metric.toward):
         view.only("a far field", "metric", "part", "wavelength_um")
         metric = far_field.pattern_metric(metric)

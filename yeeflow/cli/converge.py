@@ -42,7 +42,7 @@ def _study(args: argparse.Namespace) -> int:
     from yeeflow.agent_tools.evidence import StudyAnswer
     from yeeflow.agent_tools.runs import answer_of
     from yeeflow.cli.output import print_json, progress_bar
-    from yeeflow.convergence.request import DEFAULT_BUDGET_S
+    from yeeflow.convergence.evidence import DEFAULT_BUDGET_S
     from yeeflow.convergence.study_folder import read_evidence
     from yeeflow.engine.study import start_study
     from yeeflow.engine.waiting import finish

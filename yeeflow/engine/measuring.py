@@ -19,6 +19,8 @@ from yeeflow.schemas.wire import Simulation
 
 def results_for(metric: Metric, result: Result, device: str, wait_s: float) -> dict[str, Result]:
     """A Scene is solved again for monitors that it lacks. A Simulation must have its own."""
+    if result.contents.run.aborted:
+        raise YeeflowError("run-aborted", f"The run in {result.folder} diverged.")
     if studied := finest_results(result.folder, metric):
         return studied
     layout, own = layout_of(result), result.simulation
