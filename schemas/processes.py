@@ -2,11 +2,14 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 from typing import IO, Any
 
 FOREIGN_PREFIXES = ("PREFECT_", "TI_", "OTEL_")
 FOLDER_VARIABLES = ("PREFECT_HOME", "YEEFLOW_HOME")
+# Windows ignores Popen's start_new_session and process_group; this flag keeps Ctrl-C from a child.
+OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 def child_environment() -> dict[str, str]:

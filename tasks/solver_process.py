@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from yeeflow.schemas.machine import solver_threads
-from yeeflow.schemas.processes import child_environment, send
+from yeeflow.schemas.processes import OWN_GROUP, child_environment, send
 
 Event = dict[str, Any]
 
@@ -32,6 +32,7 @@ class SolverProcess:
             encoding="utf-8",
             env=child_environment() | _thread_limits(threads),
             process_group=0,  # Ctrl-C reaches only the parent, which stops the solve
+            creationflags=OWN_GROUP,
         )
         assert self.process.stdin
         self._requests = self.process.stdin

@@ -17,11 +17,18 @@ def start_mender() -> "Popen[bytes]":
     from subprocess import DEVNULL, PIPE, Popen
 
     from yeeflow.flows.engine.settings import users_server
-    from yeeflow.schemas.processes import child_environment
+    from yeeflow.schemas.processes import OWN_GROUP, child_environment
 
     command = [sys.executable, "-P", "-m", __name__]
     environment = dict(os.environ) if users_server() else child_environment()
-    return Popen(command, stdin=PIPE, stdout=DEVNULL, env=environment, start_new_session=True)
+    return Popen(
+        command,
+        stdin=PIPE,
+        stdout=DEVNULL,
+        env=environment,
+        start_new_session=True,
+        creationflags=OWN_GROUP,
+    )
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from yeeflow.cli import DONE
 from yeeflow.cli.output import print_json
 from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.processes import child_environment
+from yeeflow.schemas.processes import OWN_GROUP, child_environment
 
 HOST = "127.0.0.1"
 
@@ -40,6 +40,7 @@ def execute(args: argparse.Namespace) -> int:
         cwd=user_folder("logs"),
         env=child_environment(),
         start_new_session=True,
+        creationflags=OWN_GROUP,
     ) as server:
         try:
             code = server.wait()

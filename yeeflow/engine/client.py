@@ -11,7 +11,7 @@ import time
 from typing import Any
 
 from yeeflow.results.user_folder import user_folder
-from yeeflow.schemas.processes import child_environment, send
+from yeeflow.schemas.processes import OWN_GROUP, child_environment, send
 
 KEPT_LOGS = 20
 EXIT_PATIENCE_S = 15.0
@@ -37,6 +37,7 @@ class Engine:
                 cwd=logs,  # Prefect obeys a .env or pyproject.toml in its working folder
                 env=child_environment() | server,
                 start_new_session=True,  # runs outlive us, and Ctrl-C reaches only us
+                creationflags=OWN_GROUP,
             )
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any] | None:
