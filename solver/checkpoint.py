@@ -14,6 +14,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from yeeflow.results.hdf5_writing import new_hdf5
 from yeeflow.results.room import free_disk_bytes
 from yeeflow.solver.stepper import Level, Stepper
 
@@ -51,12 +52,11 @@ class Checkpoint:
             return
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._partial.open("w+b") as stream:
-                with h5py.File(stream, "w") as file:
-                    file.attrs["key"] = f"{self._key} {stepper.layout.stencil}"
-                    file["state"] = stepper.state()
-                    file["plain"] = json.dumps([_plain_data(holder, file) for holder in holders])
-                stream.flush()
+            with new_hdf5(self._partial) as file:
+                file.attrs["key"] = f"{self._key} {stepper.layout.stencil}"
+                file["state"] = stepper.state()
+                file["plain"] = json.dumps([_plain_data(holder, file) for holder in holders])
+            with self._partial.open("rb+") as stream:
                 os.fsync(stream.fileno())
             self._partial.replace(self._path)
         except OSError:  # a full disk costs the checkpoint, not the run
@@ -74,7 +74,7 @@ class Checkpoint:
 
 
 def _plain_data(holder: object, file: h5py.File) -> dict[str, Any]:
-    return {name: _encode(value, file) for name, value in vars(holder).items() if _is_plain(value)}
+    return {name: _encode(value, file) for name, value in vars(holder).items() if _value.plain}
 
 
 def _is_plain(value: object) -> bool:

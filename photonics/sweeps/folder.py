@@ -46,7 +46,8 @@ def write_sweep(folder: Path, sweep: Sweep) -> list[Path]:
 
     _write_record(folder, sweep)
     with publishing(folder) as staging:
-        sweep.data.to_netcdf(staging / HDF5_FILE, engine="h5netcdf")
+        # Made in memory, as HDF5 crashes on a full disk.
+        (staging / HDF5_FILE).write_bytes(sweep.data.to_netcdf(engine="h5netcdf"))
         (staging / CSV_FILE).write_text(to_csv(sweep), encoding="utf-8")
     return [folder / CSV_FILE, folder / HDF5_FILE]
 
