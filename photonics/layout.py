@@ -23,6 +23,7 @@ from yeeflow.schemas.wire import GaussianPulse, Simulation
 if TYPE_CHECKING:
     from yeeflow.photonics.scene.model import Scene
 
+MODE_LABEL = "T[EM]([12]?[0-9]|3[01])"
 _WIRE_PATH = re.compile(r"((?:structures|sources|monitors|ports)\[\d+\])(?:\.[a-z_]+)*")
 
 
@@ -108,7 +109,7 @@ def runnable(layout: Layout) -> Simulation:
     """What a plain run solves. Where a port is driven, this solves its modes."""
     if layout.driven is None:
         return layout.simulation
-    from yeeflow.photonics.ports import excite
+    from yeeflow.photonics.ports.launch import excite
 
     return excite(layout, *layout.driven)
 

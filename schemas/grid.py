@@ -198,6 +198,10 @@ class Grid:
     def num_cells(self) -> int:
         return math.prod(self.shape)
 
+    def seen_hz(self, freq_hz: float) -> float:
+        """Differences in time make the grid see a slightly lower frequency."""
+        return math.sin(math.pi * freq_hz * self.dt_s) / (math.pi * self.dt_s)
+
     def snap(self, component: str, point_um: tuple[float, float, float]) -> tuple[int, int, int]:
         i, j, k = (self.axes[a].snap(point_um[a], yee_offset(component, a)) for a in range(3))
         return i, j, k

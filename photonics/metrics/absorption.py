@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, unsupported
+from yeeflow.photonics.metrics.equipping import EquippingMetric
 from yeeflow.photonics.metrics.fields import regions
 from yeeflow.photonics.metrics.fields.incidence import Incidence
 from yeeflow.photonics.metrics.fields.sampled_media import SampledMedia, vacuum_k_per_um
 from yeeflow.photonics.metrics.fields.surroundings import bounds_um
-from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.photonics.metrics.spectrum import Monitors
 from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.schemas.constants import ETA0, UM
 from yeeflow.schemas.grid import AXES, Grid
@@ -59,7 +60,7 @@ class AbsorptionMetric(EquippingMetric):
         super().check(sim)
         self._incidence(sim, Grid.of(sim))
 
-    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Monitors:
         cells = self._cells(sim, grid)
         fields = regions.live_components(sim, grid) & set(regions.E_FIELDS)
         band = tuple(freqs_hz)
@@ -71,7 +72,7 @@ class AbsorptionMetric(EquippingMetric):
         name = f"absorption.{'all' if self.structure is None else self._chosen(sim)[0]}"
         return [regions.field_monitor(name, grid, cells, fields, band)]
 
-    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Monitors) -> Measurement:
         result, name = results[MAIN_RUN], monitors[0].name
         sim, freqs_hz = result.simulation, self.shared_frequencies(monitors, "metric.monitor")
         grid = Grid.of(sim)

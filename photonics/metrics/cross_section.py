@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, unsupported
+from yeeflow.photonics.metrics.equipping import EquippingMetric
 from yeeflow.photonics.metrics.fields.regions import flux_box, outflow_terms
 from yeeflow.photonics.metrics.fields.sampled_media import PERFECT_CONDUCTOR, is_clear
 from yeeflow.photonics.metrics.fields.surroundings import Nodes, Surroundings, tfsf_nodes
 from yeeflow.photonics.metrics.flux import FluxMetric
-from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.photonics.metrics.spectrum import Monitors
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
 
@@ -41,7 +42,7 @@ class CrossSectionMetric(EquippingMetric):
     def follows_thickness(self) -> bool:
         return True
 
-    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Monitors:
         source = sim.sources[0]
         if source.type != "tfsf_box" or any(other.type != "tfsf_box" for other in sim.sources):
             message = "A cross-section needs a tfsf_box, and no other kind of source."
@@ -60,7 +61,7 @@ class CrossSectionMetric(EquippingMetric):
             m for name in _SIGNS[self.quantity] for m in flux_box(name, grid, boxes[name], freqs_hz)
         ]
 
-    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Monitors) -> Measurement:
         terms = {
             face: sign * weight
             for name, sign in _SIGNS[self.quantity].items()

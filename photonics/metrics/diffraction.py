@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, unsupported
+from yeeflow.photonics.metrics.equipping import EquippingMetric
 from yeeflow.photonics.metrics.fields import regions
 from yeeflow.photonics.metrics.fields.cell_planes import OrderPlane
 from yeeflow.photonics.metrics.fields.incidence import Incidence
@@ -21,7 +22,7 @@ from yeeflow.photonics.metrics.fields.orders import (
     order_tilt_per_um,
 )
 from yeeflow.photonics.metrics.fields.sampled_media import vacuum_k_per_um
-from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.photonics.metrics.spectrum import Monitors
 from yeeflow.schemas.grid import COMPONENTS, Grid, sorted_axes
 from yeeflow.schemas.wire import ProfileMonitor, Simulation
 from yeeflow.schemas.wire.base import Int, Pair
@@ -60,7 +61,7 @@ class DiffractionMetric(EquippingMetric):
         words = (self.side, self.polarization, self.quantity, f"of order {self.order}")
         return self.at_frequency(" ".join(filter(None, words)))
 
-    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Monitors:
         incidence, named = Incidence.of(sim, grid), self._named(sim)
         plane = self._plane(sim, incidence)
         for a, order in self._orders(incidence).items():
@@ -72,7 +73,7 @@ class DiffractionMetric(EquippingMetric):
         name, band = f"diffraction.{plane.node}", named.freqs_hz if named else freqs_hz
         return [regions.field_monitor(name, grid, plane.cells, plane.fields, band)]
 
-    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Monitors) -> Measurement:
         result, (monitor,) = results[MAIN_RUN], monitors
         assert isinstance(monitor, ProfileMonitor)
         sim, freqs_hz = result.simulation, self.shared_frequencies(monitors, "metric.monitor")

@@ -9,11 +9,12 @@ import numpy as np
 from pydantic import Field
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, unsupported
+from yeeflow.photonics.metrics.equipping import EquippingMetric
 from yeeflow.photonics.metrics.fields.regions import flux_box, outflow_terms
 from yeeflow.photonics.metrics.fields.sampled_media import CLEAR, PERFECT_CONDUCTOR, SampledMedia
 from yeeflow.photonics.metrics.fields.surroundings import Nodes, holds
 from yeeflow.photonics.metrics.flux import FluxMetric
-from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.photonics.metrics.spectrum import Monitors
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
@@ -46,7 +47,7 @@ class EmissionMetric(EquippingMetric):
     def follows_thickness(self) -> bool:
         return self.quantity == "power"
 
-    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Monitors:
         places = [source.center_um for source in sim.sources if source.type == "point_dipole"]
         if len(places) < len(sim.sources):
             message = "Emission is that of dipoles, but the spec has other sources."
@@ -63,7 +64,7 @@ class EmissionMetric(EquippingMetric):
         equipped = super().plain_runs(sim)[MAIN_RUN]
         return self._flux(equipped).runs(equipped)
 
-    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Monitors) -> Measurement:
         return self._flux(results[MAIN_RUN].simulation).reduce(results)
 
     def _flux(self, sim: Simulation) -> FluxMetric:

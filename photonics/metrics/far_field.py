@@ -11,11 +11,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, unsupported
+from yeeflow.photonics.metrics.equipping import EquippingMetric
 from yeeflow.photonics.metrics.fields.cones import cone_power
 from yeeflow.photonics.metrics.fields.far_box import FarBox
 from yeeflow.photonics.metrics.fields.incidence import Incidence
 from yeeflow.photonics.metrics.fields.radiation import Radiation
-from yeeflow.photonics.metrics.spectrum import Added, EquippingMetric
+from yeeflow.photonics.metrics.spectrum import Monitors
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES, Grid, cyclic_axes
 from yeeflow.schemas.wire import ProfileMonitor, Simulation
@@ -95,10 +96,10 @@ class FarFieldMetric(EquippingMetric):
         if self.normalize == "intensity":
             Incidence.of(sim, Grid.of(sim))
 
-    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Added:
+    def monitors_for(self, sim: Simulation, grid: Grid, freqs_hz: list[float]) -> Monitors:
         return self.box_of(sim, grid).monitors(freqs_hz)
 
-    def spectrum_of(self, results: Mapping[str, Result], monitors: Added) -> Measurement:
+    def spectrum_of(self, results: Mapping[str, Result], monitors: Monitors) -> Measurement:
         result = results[MAIN_RUN]
         sim, freqs_hz = result.simulation, self.shared_frequencies(monitors, "metric.monitors")
         self.check(sim)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from yeeflow.photonics.layout import Layout, lay_out, layout_of
+from yeeflow.photonics.layout import MODE_LABEL, Layout, lay_out, layout_of
 from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, Metric
 from yeeflow.photonics.modes import query
 from yeeflow.photonics.modes.cross_section import cross_section
@@ -28,7 +28,7 @@ class ModeMetric(Metric):
     """The n_eff, group index, loss or TE fraction of a guided mode. The spec needs no source."""
 
     kind: Literal["mode"] = "mode"
-    mode: Annotated[str, Field(pattern=f"^{query.LABEL}$")] = "TE0"
+    mode: Annotated[str, Field(pattern=f"^{MODE_LABEL}$")] = "TE0"
     quantity: Literal["n_eff", "group_index", "loss_db_per_cm", "te_fraction"] = "n_eff"
     axis: query.Normal = None
     position_um: query.Position = None

@@ -11,7 +11,6 @@ from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.wire.base import AxisName, require
 
-LABEL = "T[EM]([12]?[0-9]|3[01])"
 DISPERSION_BAND = 0.03  # either side of the wavelength, so that material fits have their slope
 CLOSE_TOLERANCE = 1e-4  # the default lets a fit's group index be off by 0.03
 

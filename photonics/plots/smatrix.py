@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yeeflow.photonics.plots.canvas import COLOURS, Drawing, label, new_figure
+from yeeflow.photonics.plots.canvas import COLOURS, Drawing, label, new_figure, with_unit
 from yeeflow.photonics.plots.curves import (
     MAX_CURVES,
     WAVELENGTH,
@@ -75,7 +75,7 @@ def _draw_map(network: Network, part: Part, wavelength_um: float | None) -> Draw
     values, quantity, unit = part_of(network.s[index].conj(), part, "S", "1")
     figure, freq_hz = new_figure(6.5, 5.4), network.freqs_hz[index]
     axes, (scale, passed) = figure.subplots(), colour_scale(values, part)
-    title = quantity if unit == "1" else f"{quantity} ({unit})"
+    title = with_unit(quantity, unit)
     figure.colorbar(axes.imshow(values, **scale), label=title, extend=passed)
     if len(names := [label(name, 14) for name in network.names]) <= MAX_NAMED_PORTS:
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right")

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from yeeflow.photonics.layout import MODE_LABEL
 from yeeflow.photonics.modes.band import Band
 from yeeflow.photonics.modes.labels import missing, named_modes
 from yeeflow.photonics.modes.mode import Mode
-from yeeflow.photonics.modes.query import LABEL
 from yeeflow.photonics.modes.section import Section
 from yeeflow.photonics.modes.windows import widened, without_substrate
 from yeeflow.photonics.ports.site import Site, invalid
@@ -86,10 +86,10 @@ def guide_waves(site: Site, freqs_hz: tuple[float, ...]) -> dict[str, Wave]:
     """One for each of the port's modes, in a window that has grown until their tails fit."""
     port, plane = site.port, site.plane
     for label in port.modes:
-        if not re.fullmatch(LABEL, label):
+        if not re.fullmatch(MODE_LABEL, label):
             raise invalid(port, f"lists the mode {label!r:.40}", "Write TE0, TM0, TE1 and so on.")
     window, named, solved = without_substrate(plane, site.window), {}, None
-    freq_hz = Wave(site, Section(plane, window), freqs_hz).grid_freq_hz(plane.freq_hz)
+    freq_hz = plane.grid.seen_hz(plane.freq_hz)
     for wavelengths in WIDENINGS:
         window = widened(plane, window, wavelengths * C0 / plane.freq_hz / UM)
         if window == solved:

@@ -5,7 +5,6 @@ on the Yee grid too, and is zero unless they are one mode going opposite ways. S
 field exactly, though H lies half a cell from E.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -79,9 +78,7 @@ class Wave:
         return np.asarray(self.section.areas_um2.real * self.section.images)
 
     def grid_freq_hz(self, freq_hz: float) -> float:
-        """Differences in time make the grid see a lower frequency."""
-        dt_s = self.section.plane.grid.dt_s
-        return math.sin(math.pi * freq_hz * dt_s) / (math.pi * dt_s)
+        return self.section.plane.grid.seen_hz(freq_hz)
 
     def amplitudes(self, result: Result, monitor: str) -> Complexes:
         """Rows of the incoming and the outgoing wave along `freqs_hz`, in √W."""

@@ -17,7 +17,8 @@ from yeeflow.photonics.scene.mesh import boundaries_of, mesh_for
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.monitors import monitors_of
 from yeeflow.photonics.scene.needs import needs_of
-from yeeflow.photonics.scene.ports import Placed, driven_port, place_ports, symmetries_of
+from yeeflow.photonics.scene.port_names import driven_port, symmetries_of
+from yeeflow.photonics.scene.ports import Placed, place_ports
 from yeeflow.photonics.scene.problems import placed_at, refused
 from yeeflow.photonics.scene.solids import structures_of
 from yeeflow.photonics.scene.sources import sources_of

@@ -9,10 +9,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from yeeflow.photonics.scene import renaming
 from yeeflow.photonics.scene.problems import choices
+from yeeflow.photonics.scene.renaming import Document
 from yeeflow.schemas.issues import YeeflowError
 
-Document = dict[str, Any]
 Template = Literal[
     "waveguide",
     "coupler",
@@ -25,12 +26,6 @@ Template = Literal[
 ]
 LISTS = ("objects", "ports", "sources", "monitors")
 _LIST_KEYS = (*LISTS, "overrides", "port_symmetries", "etches", "omit")
-# Keys whose text is a name or a choice, and never arithmetic.
-_WORDS = {
-    *("name", "type", "at", "port", "mode", "modes", "file", "table", "unit", "cell", "fields"),
-    *("axis", "axes", "toward", "direction", "outward", "polarization", "description"),
-    *("boundaries", "mirrors", "port_symmetries", "effective_index", "medium"),
-}
 
 
 class Edit(BaseModel):
@@ -152,11 +147,9 @@ def _rename(document: Document, holder: Any, key: Any, new: str) -> None:
     if isinstance(key, int) and isinstance(holder[key], dict):
         old, holder[key]["name"] = holder[key].get("name"), new
         if holder is document.get("ports"):
-            _rename_port(document, old, new)
+            renaming.follow_port(document, old, new)
         elif not any(holder is document.get(name) for name in ("sources", "monitors")):
-            for port in _dicts(document.get("ports")):
-                if str(port.get("at")).rpartition(".")[0] == old:
-                    port["at"] = new + port["at"][len(old) :]
+            renaming.follow_object(document, old, new)
         return
     is_parameter = holder is document.get("parameters")
     if not (is_parameter or holder is document.get("materials")):
@@ -167,45 +160,6 @@ def _rename(document: Document, holder: Any, key: Any, new: str) -> None:
         value = holder.pop(name)
         holder[new if name == key else name] = value
     if is_parameter:
-        document.update(_with_parameter(document, key, new))
+        renaming.follow_parameter(document, key, new)
     else:
-        _rename_material(document, key, new)
-
-
-def _dicts(items: object) -> list[Document]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _rename_port(document: Document, old: object, new: str) -> None:
-    for source in _dicts(document.get("sources")):
-        if "port" in source and source["port"] == old:
-            source["port"] = new
-    for swap in _dicts(document.get("port_symmetries")):
-        pairs = {(new if a == old else a): (new if b == old else b) for a, b in swap.items()}
-        swap.clear()
-        swap.update(pairs)
-
-
-def _rename_material(node: Document, old: str, new: str) -> None:
-    holders = [(node, "material"), (node, "background")]
-    if isinstance(defined := node.get("materials"), dict):
-        holders += [(defined, name) for name in defined if name != new]
-    for holder, key in holders:
-        if holder.get(key) in (old, {"name": old}):
-            holder[key] = new
-    for child in _dicts(node.get("objects")) + _dicts(node.get("layers")):
-        _rename_material(child, old, new)
-
-
-def _with_parameter(node: Any, old: str, new: str, words: bool = True) -> Any:
-    if isinstance(node, str):
-        return re.sub(rf"(?<![\w.]){re.escape(old)}(?!\w)", lambda _: new, node)
-    if isinstance(node, list):
-        return [_with_parameter(item, old, new) for item in node]
-    if not isinstance(node, dict):
-        return node
-    is_word = {key for key in node if words and key in _WORDS and (key != "cell" or "file" in node)}
-    return {
-        key: value if key in is_word else _with_parameter(value, old, new, key != "parameters")
-        for key, value in node.items()
-    }
+        renaming.follow_material(document, key, new)

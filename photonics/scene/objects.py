@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from yeeflow.photonics.layout import MODE_LABEL
 from yeeflow.photonics.scene.size import too_many
 from yeeflow.photonics.scene.values import (
     SCOPE,
@@ -41,7 +42,7 @@ Sidewall = Annotated[
 
 
 def _mode_name(value: object) -> object:
-    require(re.fullmatch(r"T[EM]([12]?[0-9]|3[01])", str(value)), "write TE0, TM0, TE1 and so on")
+    require(re.fullmatch(MODE_LABEL, str(value)), "write TE0, TM0, TE1 and so on")
     return value
 
 

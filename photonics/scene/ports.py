@@ -8,17 +8,15 @@ import numpy as np
 from yeeflow.photonics.layout import Fibre, Port
 from yeeflow.photonics.scene import optics
 from yeeflow.photonics.scene.draft import Draft
+from yeeflow.photonics.scene.guide_window import guide_window
 from yeeflow.photonics.scene.problems import choices, refused
 from yeeflow.photonics.scene.sampling import solids_at
-from yeeflow.photonics.scene.solids import Site, Solid
+from yeeflow.photonics.scene.solids import Site
 from yeeflow.photonics.scene.waves import electric_axis, tilt_axis
 from yeeflow.schemas.arrays import Floats
-from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, sorted_axes
 
 STRAIGHT_CELLS = 10  # between a port and the absorbing layers, for its source
-DECAY_LENGTHS = 7  # of a slab's tail; a channel's is longer
-WEAKER_MODES = 1.6  # times the margin, for any mode but TE0
 BEAM_RADII = 2.6  # the field there is 1e-3 of its peak
 INSIDE_UM = 2e-3
 
@@ -83,49 +81,6 @@ def place_ports(draft: Draft) -> list[Placed]:
     return placed
 
 
-def driven_port(draft: Draft, ports: list[Placed]) -> tuple[str, str] | None:
-    sources = draft.scene.sources
-    for i, source in enumerate(sources):
-        if source.type != "port" and source.type != "gaussian_beam":
-            continue
-        if len(sources) > 1:
-            problem = f"is a {source.type} source, which must be the only one"
-            raise refused("scene-invalid", f"sources[{i}]", problem, "Run each source alone.")
-        name = source.port if source.type == "port" else source.name
-        port = port_named(ports, name, f"sources[{i}].port")
-        mode = (source.mode if source.type == "port" else None) or port.modes[0]
-        if mode not in port.modes:
-            problem = f"is {mode}, which the port {name} does not list"
-            raise refused("unknown-name", f"sources[{i}].mode", problem, choices(mode, port.modes))
-        return name, mode
-    return (ports[0].name, ports[0].modes[0]) if ports and not sources else None
-
-
-def port_named(ports: list[Placed], name: str, path: str) -> Placed:
-    found = [port for port in ports if port.name == name]
-    if len(found) != 1:
-        problem = (
-            f"names {name[:80]!r}, but {'two ports have' if found else 'no port has'} that name"
-        )
-        raise refused("unknown-name", path, problem, choices(name, [p.name for p in ports]))
-    return found[0]
-
-
-def symmetries_of(draft: Draft, ports: list[Placed]) -> tuple[dict[str, str], ...]:
-    """A swap that is given one way round holds both ways."""
-    found = []
-    for i, given in enumerate(draft.scene.port_symmetries):
-        path = f"port_symmetries[{i}]"
-        for name in (*given, *given.values()):
-            port_named(ports, name, path)
-        whole = {new: old for old, new in given.items()} | given
-        if set(whole) != set(whole.values()):
-            fix = "List swaps of two ports, or whole cycles."
-            raise refused("scene-invalid", path, "sends two ports to one", fix)
-        found.append(whole)
-    return tuple(found)
-
-
 def _port(draft: Draft, port: optics.Port, path: str) -> Placed:
     if port.at:
         site = _site(draft, port.at, f"{path}.at")
@@ -157,7 +112,7 @@ def _port(draft: Draft, port: optics.Port, path: str) -> Placed:
         reach = reach / math.cos(beam.angle_rad) + placed.lead_um * abs(math.tan(beam.angle_rad))
         window = np.add.outer(centre, [-reach, reach])
     else:
-        window = _guide_window(draft, placed, core, inside)
+        window = guide_window(draft, core, centre, inside, axis, port.modes)
     if port.size:
         window = centre[:, None] + np.multiply.outer(port.size, [-0.5, 0.5])
         if not all(port.size[a] for a in sorted_axes(axis)):
@@ -199,42 +154,6 @@ def _direction(site: Site, path: str) -> str:
         fix = f"Bend the guide at {site.name} so that it ends along {' or '.join(AXES[:2])}."
         raise refused("scene-invalid", path, problem, fix)
     return ("+x", "+y", "-x", "-y")[round(quarters) % 4]
-
-
-def _guide_window(draft: Draft, port: Placed, core: Solid | None, inside_um: Floats) -> Floats:
-    """The core and its tails. Without a core, as in a slot or a hollow guide, a wavelength."""
-    wavelength_um = C0 / UM / draft.palette.band_hz[0]
-    window = np.add.outer(port.center_um, [-wavelength_um, wavelength_um])
-    if core is None:
-        return window
-    ends = _chords(core, inside_um, port.axis)
-    across = [a for a in sorted_axes(port.axis) if a in draft.axes and np.isfinite(ends[a]).all()]
-    contrast = (draft.palette.index(core.medium) ** 2).real - draft.background.permittivity
-    decay_per_um = math.tau / wavelength_um * math.sqrt(max(contrast, 0))
-    halves = [decay_per_um * float(np.ptp(ends[a])) / 2 for a in across]
-    decay_per_um *= math.prod(half / math.hypot(1, half) for half in halves)
-    margin_um = (
-        min(DECAY_LENGTHS / decay_per_um, 3 * wavelength_um) if decay_per_um else wavelength_um
-    )
-    margin_um *= 1 if port.modes == ("TE0",) else WEAKER_MODES
-    window[across] = ends[across] + [-margin_um, margin_um]
-    return window
-
-
-def _chords(core: Solid, point_um: Floats, normal: int) -> Floats:
-    """The solid's bounds, narrowed to where a line across the guide through the point leaves it."""
-    ends = core.bounds.copy()
-    if core.outline is not None and normal in core.across:
-        along = core.across.index(normal)
-        side, start, stop = core.across[1 - along], core.outline, np.roll(core.outline, -1, axis=0)
-        cut = (start[:, along] < point_um[normal]) != (stop[:, along] < point_um[normal])
-        step = (stop - start)[cut]
-        share = (point_um[normal] - start[cut, along]) / step[:, along]
-        places = start[cut, 1 - along] + share * step[:, 1 - along]
-        middle = point_um[side]
-        ends[side, 0] = places[places <= middle].max(initial=ends[side, 0])
-        ends[side, 1] = places[places > middle].min(initial=ends[side, 1])
-    return ends
 
 
 def _apart(port: Placed, ports: list[Placed]) -> Placed:

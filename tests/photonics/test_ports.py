@@ -16,8 +16,8 @@ from tests.photonics.devices import (
 from tests.physics.scenes import box, flux
 from yeeflow.agent_tools import solve_modes
 from yeeflow.photonics.layout import Fibre, Port, lay_out
-from yeeflow.photonics.ports import excite
 from yeeflow.photonics.ports.advice import port_issues
+from yeeflow.photonics.ports.launch import excite
 from yeeflow.photonics.ports.network import Network
 from yeeflow.schemas.constants import C0
 from yeeflow.schemas.issues import YeeflowError

@@ -19,7 +19,7 @@ COUPLING_SWEEPS = 30
 
 def vacuum_k_per_um(grid: Grid, freq_hz: float) -> float:
     """ω/c as the time step's differences see it."""
-    return 2 * math.sin(math.pi * freq_hz * grid.dt_s) / (C0 * grid.dt_s) * UM
+    return math.tau * grid.seen_hz(freq_hz) / C0 * UM
 
 
 def is_clear(eps: Complexes | complex) -> Bools:
