@@ -74,7 +74,7 @@ class Checkpoint:
 
 
 def _plain_data(holder: object, file: h5py.File) -> dict[str, Any]:
-    return {name: _encode(value, file) for name, value in vars(holder).items() if _value.plain}
+    return {name: _encode(value, file) for name, value in vars(holder).items() if _is_plain(value)}
 
 
 def _is_plain(value: object) -> bool:
