@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from yeeflow.schemas.file_root import require_allowed
+from yeeflow.schemas.file_root import plain_file, require_allowed
 from yeeflow.schemas.issues import YeeflowError
 
 FilePath = str | os.PathLike[str]
@@ -13,19 +13,15 @@ FilePath = str | os.PathLike[str]
 
 def existing_file(path: FilePath, code: str, max_bytes: int) -> Path:
     """Raises YeeflowError `code` unless this is a plain file that can be read."""
-    require_allowed(path)
     try:
-        file = Path(path).expanduser().absolute()
-        if not file.is_file():  # reading a pipe or a device might never end
-            reason = "there is no such file"
-        elif (size := file.stat().st_size) > max_bytes:
-            reason = f"it has {size:,} bytes, and the limit is {max_bytes:,}"
-        else:
-            file.open("rb").close()
-            return file
-    except (OSError, RuntimeError, ValueError) as error:
-        reason = str(error)[:200]
-    raise YeeflowError(code, f"Cannot read {str(path)[:500]}: {reason}.", "Check the path.")
+        file = plain_file(path)
+        if (size := file.stat().st_size) > max_bytes:
+            raise OSError(f"it has {size:,} bytes, and the limit is {max_bytes:,}")
+        file.open("rb").close()
+        return file
+    except OSError as error:
+        message = f"Cannot read {str(path)[:500]}: {str(error)[:200]}."
+        raise YeeflowError(code, message, "Check the path.") from None
 
 
 def read_text(path: FilePath, code: str, max_bytes: int) -> str:

@@ -88,11 +88,10 @@ class Materials:
 
 def _poles(medium: Medium) -> dict[tuple[float, float], float]:
     """The strength in Hz² at each (resonance, linewidth)."""
-    lorentz = [*([medium.lorentz] if medium.lorentz else []), *(medium.poles or ())]
     terms = [
         (p.resonance_frequency_hz, p.linewidth_hz, p.delta_eps * p.resonance_frequency_hz**2)
-        for p in lorentz
-    ] + [(0.0, p.linewidth_hz, p.plasma_frequency_hz**2) for p in medium.drude or ()]
+        for p in medium.lorentz_poles
+    ] + [(0.0, p.linewidth_hz, p.plasma_frequency_hz**2) for p in medium.drude]
     strengths: dict[tuple[float, float], float] = {}
     for resonance, linewidth, strength in terms:
         if strength:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yeeflow.raster.lattice import Lattice
-from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape
+from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape, bounds_of
 from yeeflow.schemas.arrays import Bools, Ints
 
 
@@ -40,7 +40,7 @@ def _paint_component(
 ) -> tuple[Ints, Cuts]:
     spans = [line.spans(a != component) for a, line in enumerate(lattice.lines)]
     owner = np.zeros([len(s.lo) for s in spans], np.min_scalar_type(len(shapes)))
-    lo, hi = np.array([[s.lo, s.hi] for s in shapes]).reshape(-1, 2, 3).transpose(1, 2, 0)
+    lo, hi = bounds_of(shapes)
     starts = np.array([s.hi.searchsorted(lo[a] - TOUCH_UM) for a, s in enumerate(spans)]).T
     stops = np.array([s.lo.searchsorted(hi[a] + TOUCH_UM) for a, s in enumerate(spans)]).T
     found = [np.zeros((4, 0), np.int32)]

@@ -14,7 +14,7 @@ from yeeflow.raster.paint import Cuts, Painting, paint
 from yeeflow.raster.ragged import distinct_columns, totals
 from yeeflow.raster.shapes.box import Cuboid
 from yeeflow.raster.shapes.build import shape_of
-from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape
+from yeeflow.raster.shapes.shape import TOUCH_UM, Boxes, Shape, bounds_of
 from yeeflow.raster.smoothing import Samples
 from yeeflow.raster.table import RowTable
 from yeeflow.raster.tilted import Tilted, inverse_ceiling
@@ -83,7 +83,7 @@ def rasterise(
 def _lattice(
     grid: Grid, ranges: Sequence[tuple[int, int]], shapes: Sequence[Shape], materials: Materials
 ) -> Lattice:
-    lo, hi = np.array([[s.lo, s.hi] for s in shapes]).reshape(-1, 2, 3).transpose(1, 2, 0)
+    lo, hi = bounds_of(shapes)
     varies = np.array([s.varies for s in shapes], bool).reshape(-1, 3).T
     varies[:, [index - 1 for index in materials.gridded]] = True
     lines = []

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import os
 import time
 from typing import Any
 
@@ -10,6 +9,7 @@ import platformdirs
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
+from yeeflow.results.user_folder import publish_bytes
 from yeeflow.schemas.file_root import own_folder
 from yeeflow.schemas.issues import YeeflowError
 
@@ -33,13 +33,11 @@ def spill(data: bytes, suffix: str) -> str:
     folder = (own_folder() or platformdirs.user_cache_path("yeeflow")) / "answers"
     path = folder / (hashlib.sha256(data).hexdigest()[:20] + suffix)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for old in folder.glob("[0-9a-f]" * 20 + ".*[nz]"):  # our .json and .npz files
             if time.time() - old.stat().st_mtime > KEEP_FILES_S:
                 old.unlink(missing_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}.{time.monotonic_ns()}")
-        draft.write_bytes(data)
-        return str(draft.replace(path))
+        publish_bytes(path, data)
+        return str(path)
     except OSError as error:
         message = f"The answer is too large to return, and {path} cannot be written: {error}."
         fix = "Free some disk space, or read the result's data.h5 directly."

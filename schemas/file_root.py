@@ -26,3 +26,12 @@ def require_allowed(path: str | os.PathLike[str]) -> None:
         if Path(path).expanduser().resolve().is_relative_to(Path(root).resolve()):
             return
     raise YeeflowError("outside-root", f"{os.fspath(path)[:300]!r} is outside the root {root}.")
+
+
+def plain_file(path: str | os.PathLike[str]) -> Path:
+    """A file that a caller may name, and whose reading will end. Raises OSError otherwise."""
+    require_allowed(path)
+    file = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (it never raises)
+    if not file.is_file():
+        raise OSError("it is not a plain file" if file.exists() else "there is no such file")
+    return file

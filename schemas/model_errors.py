@@ -2,11 +2,12 @@
 
 import difflib
 import reprlib
+from collections.abc import Callable
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from yeeflow.schemas.issues import Issue, issue
+from yeeflow.schemas.issues import Issue, YeeflowError, abridged, issue, rejection
 from yeeflow.schemas.wire.base import WireModel
 from yeeflow.schemas.wire.domain import NO_DURATION
 
@@ -26,11 +27,17 @@ _JSON_TYPES = {
 }
 
 
-def issues_of(error: ValidationError) -> list[Issue]:
+def rejection_of(
+    error: ValidationError, explain: Callable[[ErrorDetails], Issue | None]
+) -> YeeflowError:
+    found = filter(None, map(explain, error.errors(include_url=False)[:_MAX_ERRORS]))
+    return rejection(abridged({(each.id, each.path): each for each in found}.values()))
+
+
+def wire_rejection(error: ValidationError) -> YeeflowError:
     models = WireModel.__subclasses__()
     tags = {m.model_fields["type"].default for m in models if "type" in m.model_fields}
-    found = (issue_of(details, tags) for details in error.errors(include_url=False)[:_MAX_ERRORS])
-    return list({(i.id, i.path): i for i in found if i}.values())
+    return rejection_of(error, lambda details: issue_of(details, tags))
 
 
 def path_of(parts: list[str | int]) -> str | None:

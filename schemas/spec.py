@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from yeeflow.schemas import limits
 from yeeflow.schemas.collector import collector_paused
-from yeeflow.schemas.file_root import require_allowed
-from yeeflow.schemas.issues import abridged, issue, rejection
+from yeeflow.schemas.file_root import plain_file
+from yeeflow.schemas.issues import issue, rejection
 from yeeflow.schemas.json_text import check_limit, parse_any_size, parse_object
-from yeeflow.schemas.model_errors import issues_of
+from yeeflow.schemas.model_errors import wire_rejection
 from yeeflow.schemas.wire import Simulation
 
 Spec = Simulation | Mapping[str, Any] | str | bytes | os.PathLike[str]
@@ -53,7 +53,7 @@ def construct(document: Mapping[str, Any]) -> Simulation:
     try:
         return Simulation.model_validate(document)
     except ValidationError as error:
-        raise rejection(abridged(issues_of(error))) from None
+        raise wire_rejection(error) from None
 
 
 def _check_counts(document: Mapping[str, Any]) -> None:
@@ -72,13 +72,10 @@ def is_path(text: str) -> bool:
 
 
 def _read(path: Path) -> bytes:
-    require_allowed(path)
     try:
-        path = path.expanduser()
-        if path.is_file():  # reading a pipe or a device might never end
-            check_limit("bytes", path.stat().st_size, limits.MAX_SPEC_BYTES)
-            return path.read_bytes()
-        reason = "there is no such file"
-    except (OSError, RuntimeError) as error:
-        reason = str(error)[:200]
-    raise rejection([issue("spec-unreadable", f"Cannot read {str(path)[:500]}: {reason}.")])
+        file = plain_file(path)
+        check_limit("bytes", file.stat().st_size, limits.MAX_SPEC_BYTES)
+        return file.read_bytes()
+    except OSError as error:
+        message = f"Cannot read {str(path)[:500]}: {str(error)[:200]}."
+        raise rejection([issue("spec-unreadable", message)]) from None

@@ -48,7 +48,7 @@ def interior_of(draft: Draft, ports: list[Placed], launches: list[Launch]) -> Fl
                 problem = f"runs from {low:g} to {high:g} µm, but its mirror lies at 0"
                 raise refused("scene-invalid", f"domain.{name}", problem, "Centre it on 0.")
             low, high = 0, high if math.isfinite(given[1]) else max(-low, high)
-        if high <= low:
+        if high - low < TOUCH_UM:
             raise refused("scene-invalid", f"domain.{name}", "holds nothing", "Give both its ends.")
         interior[axis] = low, high
     return interior

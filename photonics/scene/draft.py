@@ -10,7 +10,7 @@ from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH
 from yeeflow.photonics.scene.building import Builder
 from yeeflow.photonics.scene.model import Scene
 from yeeflow.photonics.scene.objects import ENDLESS
-from yeeflow.photonics.scene.palette import Palette, is_plain
+from yeeflow.photonics.scene.palette import Palette
 from yeeflow.photonics.scene.problems import refused
 from yeeflow.photonics.scene.size import check_monitors, check_objects
 from yeeflow.photonics.scene.solids import Site, Solid
@@ -51,7 +51,7 @@ class Draft:
 
     def within(self, filling: Medium) -> "Draft":
         """The format's own background has no loss or poles, so such a medium becomes a solid."""
-        if is_plain(filling):
+        if filling.plain:
             return replace(self, background=filling)
         everywhere = Solid("box", np.array([ENDLESS] * 3), filling, "background", "background")
         background = Medium(permittivity=max(self.palette.index(filling).real, 1) ** 2)

@@ -13,8 +13,8 @@ from yeeflow.photonics.scene.problems import Problem, choices
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.scene_file import LAID_OUT
 from yeeflow.schemas.collector import collector_paused
-from yeeflow.schemas.issues import Issue, abridged, issue, rejection
-from yeeflow.schemas.model_errors import issue_of, path_of
+from yeeflow.schemas.issues import Issue, issue, rejection
+from yeeflow.schemas.model_errors import issue_of, path_of, rejection_of
 
 __all__ = ["construct_scene", "load_scene", "load_spec"]
 
@@ -33,8 +33,7 @@ def construct_scene(document: Mapping[str, Any], folder: Path | None = None) -> 
     try:
         return Scene.model_validate(kept, context=folder)
     except ValidationError as error:
-        found = filter(None, map(_issue, error.errors(include_url=False)[:2000]))
-        raise rejection(abridged({(i.id, i.path): i for i in found}.values())) from None
+        raise rejection_of(error, _issue) from None
 
 
 def _issue(details: ErrorDetails) -> Issue | None:

@@ -54,7 +54,7 @@ class Palette:
     def constant(self, medium: Medium, role: str) -> Medium:
         """A transparent material without its dispersion; any other medium as it is."""
         entry = self.fitted.get(medium)
-        if entry is None or is_plain(medium) or self.index(medium).imag > NOTABLE_ERROR:
+        if entry is None or medium.plain or self.index(medium).imag > NOTABLE_ERROR:
             return medium
         fit = materials.medium_for(entry.data, self.band_hz, tolerance=math.inf, path=entry.path)
         plain = fit.medium.model_copy(update={"conductivity_s_per_m": 0.0})
@@ -153,7 +153,3 @@ class Palette:
                 raise
             fix = f"{error.issue.fix} Or use the Scene's. {choices(name, self.scene.materials)}"
             raise refused(error.issue.id, path, f"is {name!r:.80}, which is unknown", fix) from None
-
-
-def is_plain(medium: Medium) -> bool:
-    return medium == Medium(permittivity=medium.permittivity)

@@ -1,7 +1,6 @@
 """Pixel maps from CSV, NPY and PNG files, as rectangles with sharp edges."""
 
 import io
-import re
 import warnings
 from pathlib import Path
 
@@ -92,7 +91,8 @@ def _table(file: Path) -> Floats:
     mark = next((mark for mark in ";\t," if mark in text), None)
     if mark in (";", "\t"):
         text = text.replace(",", ".")  # decimal commas
-    text = re.sub(r"(?m)^[,;\t ]+$", "", text).removeprefix(f"sep={mark}")
+    # Spreadsheets pad rows with separators. A row that lacks a value is then short, and refused.
+    text = "\n".join(row.rstrip(",;\t ") for row in text.removeprefix(f"sep={mark}").split("\n"))
     if not text.strip():
         raise ValueError("it is empty")
     values = np.loadtxt(io.StringIO(text), delimiter=mark, quotechar='"', ndmin=2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from yeeflow.raster.rasterise import structure_at
 from yeeflow.raster.shapes.build import shape_of
-from yeeflow.raster.shapes.shape import TOUCH_UM
+from yeeflow.raster.shapes.shape import TOUCH_UM, bounds_of
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import Axis, cyclic_axes
 from yeeflow.schemas.wire import Medium, Simulation
@@ -26,11 +26,6 @@ def span_um(axis: Axis, low: float, high: float) -> Floats:
     return np.asarray(nodes * axis.dl_um)
 
 
-def is_plain(medium: Medium) -> bool:
-    """Lossless, isotropic, uniform and without dispersion."""
-    return medium == Medium(permittivity=medium.permittivity)
-
-
 class MediaProbe:
     """Numbers the distinct media, the background first, and finds them on lattices of points."""
 
@@ -41,7 +36,7 @@ class MediaProbe:
         first: dict[Medium, int] = {}
         self._numbers = np.array([first.setdefault(m, i) for i, m in enumerate(self.media)])
         shapes = [shape_of(structure.geometry) for structure in sim.structures]
-        self._bounds_um = np.reshape([(shape.lo, shape.hi) for shape in shapes], (-1, 2, 3))
+        self._bounds = bounds_of(shapes)
 
     def layers(self, normal: int, spans: dict[int, Floats]) -> Ints | str:
         """The medium at each position along `normal`, or the name of what breaks the layering."""
@@ -85,8 +80,9 @@ class MediaProbe:
 
     def _near(self, spans: dict[int, Floats]) -> list[int]:
         """The structures whose bounding boxes hold a point of the lattice."""
-        near = np.ones(len(self._bounds_um), bool)
+        near = np.ones(len(self._sim.structures), bool)
         for a, span in spans.items():
-            ends = np.sort(span).searchsorted(self._bounds_um[..., a] + [-TOUCH_UM, TOUCH_UM])
-            near &= ends[:, 0] < ends[:, 1]
+            ends = self._bounds.lo[a] - TOUCH_UM, self._bounds.hi[a] + TOUCH_UM
+            first, last = np.sort(span).searchsorted(ends)
+            near &= first < last
         return list(np.flatnonzero(near))

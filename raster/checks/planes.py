@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterator
 
-from yeeflow.raster.checks.media_probe import MediaProbe, is_plain, span_um
+from yeeflow.raster.checks.media_probe import MediaProbe, span_um
 from yeeflow.raster.checks.refusal import refusal
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes
@@ -34,7 +34,7 @@ def issues(sim: Simulation, grid: Grid) -> Iterator[Issue]:
             yield from _profile_size(place, source, grid)
         elif not misplaced:
             found = medium_at(normal, axis.nearest_node(source.position_um))
-            if isinstance(found, int) and is_plain(medium := probe().media[found]):
+            if isinstance(found, int) and (medium := probe().media[found]).plain:
                 yield from _angle(place, source, math.sqrt(medium.permittivity), grid)
             else:
                 yield launch_refusal(place, f"plane at {source.position_um} µm", found, probe())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yeeflow.raster.checks.media_probe import MediaProbe, is_plain, span_um
+from yeeflow.raster.checks.media_probe import MediaProbe, span_um
 from yeeflow.raster.checks.planes import clearance_issues, launch_refusal
 from yeeflow.raster.checks.refusal import refusal
 from yeeflow.schemas.grid import AXES, Axis, Grid, cyclic_axes
@@ -78,7 +78,7 @@ def _media(place: str, box: TfsfBox, grid: Grid, probe: MediaProbe) -> Iterator[
         probe.one_medium(normal, whole | {normal: span_um(axis, node - 0.5, node + 0.5)})
         for node in ((low, high) if box.direction == "+" else (high, low))
     )
-    if isinstance(entry, str) or not is_plain(probe.media[entry]):
+    if isinstance(entry, str) or not probe.media[entry].plain:
         yield launch_refusal(place, "entry face", entry, probe)
         return
     fix = "Enlarge or move the box: only layers that are flat across all of it may cross its faces."

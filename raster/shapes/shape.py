@@ -74,6 +74,10 @@ class Shape(Protocol):
         """
 
 
+def bounds_of(shapes: Sequence[Shape]) -> Boxes:
+    return Boxes(*np.reshape([[s.lo, s.hi] for s in shapes], (-1, 2, 3)).transpose(1, 2, 0))
+
+
 def unit_trace(tensor: Floats) -> Floats:
     """Tensors (d, d, n) scaled to a trace of one; zero ones stay zero."""
     trace: Floats = np.trace(tensor)

@@ -94,6 +94,11 @@ class Medium(WireModel):
         return bool(self.lorentz or self.poles or self.drude)
 
     @property
+    def plain(self) -> bool:
+        """Lossless, isotropic, uniform and without dispersion."""
+        return self == Medium(permittivity=self.permittivity)
+
+    @property
     def lossy(self) -> bool:
         data = self.permittivity_data
         damped = any(pole.linewidth_hz for pole in self.lorentz_poles)
