@@ -77,7 +77,7 @@ def _dataset(file: h5py.File, entry: MonitorEntry, variable: str) -> h5py.Datase
     dataset = _member(_member(file, entry.name), variable)
     if (
         dataset.shape != (entry.shape[0], *entry.shape[2:5])
-        or dataset.dtype.kind not in "fc"
+        or dataset.dtype.kind != ("c" if entry.type == "field_dft" else "f")
         or dataset.external
         or dataset.is_virtual
     ):

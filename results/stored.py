@@ -1,6 +1,7 @@
 """Reading what users keep: only inside its folder, and only in a format that this release knows."""
 
 import json
+import re
 import reprlib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,9 +60,11 @@ def checked(model: type[Record], document: Any, folder: Path, name: str) -> Reco
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        first = min(error.errors(), key=lambda each: each["loc"] not in VERSION_KEYS)
-    if first["loc"] in VERSION_KEYS and str(first["input"]).replace(".", "").isdigit():
-        raise unknown_version(folder, name, first["input"])
+        faults = error.errors()
+    for fault in faults:
+        if fault["loc"] in VERSION_KEYS and re.fullmatch(r"[0-9.]+", str(fault["input"])[:20]):
+            raise unknown_version(folder, name, fault["input"])
+    first = faults[0]
     place = ".".join(map(str, first["loc"])) or "the whole"
     raise unreadable(folder, f"{name} is damaged ({place}: {first['msg']})")
 
