@@ -9,7 +9,7 @@ from tests.schemas.specs import OPEN, dipole, edited
 from yeeflow.schemas import limits
 from yeeflow.schemas.canonical import canonical_text, digest, execution_text, for_execution
 from yeeflow.schemas.issues import YeeflowError
-from yeeflow.schemas.spec import load_simulation
+from yeeflow.schemas.spec import load_simulation, load_solved
 
 NAMED = edited(OPEN, {"structures.0.name": "résonateur {"})
 TEXT = json.dumps(NAMED, indent=2, ensure_ascii=False)
@@ -112,3 +112,28 @@ def test_sim_json_means_the_same_when_run_again(edits, effective):
     again = load_simulation(execution_text(sim))
     assert for_execution(sim).run.dft_shutoff == for_execution(again).run.dft_shutoff == effective
     assert execution_text(again) == execution_text(sim)
+
+
+def test_the_place_of_a_fault_counts_characters():
+    assert refusal('{"éé": 1, "éé": 2}').detail == {"line": 1, "column": 11}
+
+
+def test_faults_in_a_long_list_keep_their_places_and_end_the_reading():
+    sources = [dipole(1, 1, 1)] * 700 + [dipole(1, 1, "1")] * 100_000
+    with pytest.raises(YeeflowError) as caught:
+        load_simulation(OPEN | {"sources": sources})
+    assert caught.value.issues[0].path == "sources[700].center_um[2]"
+    assert caught.value.issues[-1].detail["omitted"] < 500
+
+
+def test_thousands_of_unknown_keys_hide_no_known_one():
+    with pytest.raises(YeeflowError) as caught:
+        load_simulation({f"k{i}": 0 for i in range(5000)} | OPEN)
+    assert {found.id for found in caught.value.issues} == {"spec-unknown-field"}
+
+
+def test_a_solved_text_may_outgrow_the_limits_of_a_spec(monkeypatch):
+    text = execution_text(load_simulation(OPEN)).encode()
+    monkeypatch.setattr(limits, "MAX_SPEC_BYTES", len(json.dumps(OPEN)))
+    assert refusal(text).id == "spec-too-large"
+    assert load_solved(text).size_um == load_simulation(json.dumps(OPEN)).size_um
