@@ -75,7 +75,7 @@ def study_flow(
         while isinstance(step, NextRun):
             report(step.purpose, min((awake_s() - started) / budget_s, 1))
             try:
-                runs[step.knobs] = rungs.solve(step.knobs, history, left())
+                runs[step.knobs] = rungs.solve(step, history, left())
             except YeeflowError as error:
                 step = _stopped_by(error, history)
             else:

@@ -6,10 +6,14 @@ import threading
 
 import uvicorn
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import RedirectResponse
+from starlette.types import Receive, Scope, Send
 
 from yeeflow.flows.engine.mender import start_mender
 from yeeflow.flows.engine.settings import offline_settings
 from yeeflow.results.user_folder import user_folder
+
+FIRST_PAGE = "/v2/runs?hide-subflows=true"
 
 
 def main(host: str, port: int) -> None:
@@ -18,6 +22,7 @@ def main(host: str, port: int) -> None:
         offline_settings(),
         PREFECT_API_URL=f"{url}/api",
         PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS=url,
+        PREFECT_SERVER_UI_API_URL="/api",  # so that the page also works under the name localhost
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(user_folder("ui")),
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
     )
@@ -26,8 +31,15 @@ def main(host: str, port: int) -> None:
 
     from prefect.server.api.server import create_app
 
+    prefect_app = create_app()
+
+    async def from_runs(scope: Scope, receive: Receive, send: Send) -> None:
+        """Prefect's own first page lists only the runs that failed."""
+        page = RedirectResponse(FIRST_PAGE) if scope.get("path") == "/" else prefect_app
+        await page(scope, receive, send)
+
     # A web page elsewhere must not reach this server by giving its own name our address.
-    app = TrustedHostMiddleware(create_app(), allowed_hosts=[host, "localhost"])
+    app = TrustedHostMiddleware(from_runs, allowed_hosts=[host, "localhost"])
     config = uvicorn.Config(app, host, port, log_level="warning", timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
 

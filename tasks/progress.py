@@ -55,8 +55,8 @@ def log(text: str) -> None:
     get_run_logger().info("%s", text)
 
 
-def publish_markdown(key: str, text: str) -> None:
-    create_markdown_artifact(text, key=key)
+def publish_markdown(key: str, text: str, description: str | None = None) -> None:
+    create_markdown_artifact(text, key=key, description=description)
 
 
 def publish_image(key: str, png_path: Path, description: str) -> None:

@@ -1,6 +1,7 @@
 """Turns a plain function into a Prefect task."""
 
 import functools
+import logging
 from collections import deque
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
@@ -65,6 +66,12 @@ def stage(
         return call
 
     return decorate
+
+
+def hide_routine_logs() -> None:
+    """A line for every task that ends well would bury what the stages have to say."""
+    routine = ("Finished in state Completed()", "Finished in state Cached(type=COMPLETED)")
+    logging.getLogger("prefect.task_runs").addFilter(lambda line: line.msg not in routine)
 
 
 def _attempt(work: Callable[[], Any]) -> Any:

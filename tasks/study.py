@@ -4,7 +4,7 @@ from pathlib import Path
 
 from yeeflow.convergence.evidence import Evidence
 from yeeflow.convergence.gathering import gather
-from yeeflow.convergence.pictures import draw_pictures
+from yeeflow.convergence.pictures import BUDGET_FILE, LADDER_FILE, draw_pictures
 from yeeflow.convergence.planner import plan, stop
 from yeeflow.convergence.request import checked_study
 from yeeflow.convergence.study_folder import write_evidence
@@ -12,6 +12,8 @@ from yeeflow.convergence.trials import read_trial
 from yeeflow.results.reuse import copy_result
 from yeeflow.tasks.progress import log, markdown_text, publish_image, publish_markdown
 from yeeflow.tasks.stage import stage
+
+CAPTIONS = {LADDER_FILE: "The rungs and the limit of", BUDGET_FILE: "The sources of error in"}
 
 check_study = stage("check study")(checked_study)
 plan_next_run = stage("plan next run")(plan)
@@ -27,19 +29,22 @@ def publish_evidence(evidence: Evidence, folder: Path) -> list[Path]:
         copy_result(folder / evidence.ladder[-1].folder, folder)
     write_evidence(folder, evidence)
     log(f"{evidence.sentence} {evidence.interpretation}")
-    publish_markdown("yeeflow-evidence", _markdown(evidence))
+    verdict = f"**{evidence.verdict.replace('_', ' ').capitalize()}.**"
+    summary = f"{verdict} {markdown_text(evidence.sentence)}"
+    publish_markdown("yeeflow-evidence", _markdown(evidence), summary)
     pictures = draw_pictures(evidence, folder)
     for picture in pictures:
-        publish_image(f"yeeflow-{picture.stem}", picture, markdown_text(evidence.metric_name))
+        caption = f"{CAPTIONS[picture.name]} {markdown_text(evidence.metric_name)}"
+        publish_image(f"yeeflow-{picture.stem}", picture, caption)
     return pictures
 
 
 def _markdown(evidence: Evidence) -> str:
-    lines = [markdown_text(evidence.sentence), "", markdown_text(evidence.interpretation), ""]
-    lines += ["| Cell (nm) | Cells per wavelength | Value |", "|---|---|---|"]
+    lines = [markdown_text(evidence.interpretation), ""]
+    lines += ["| Rung | Cell (nm) | Cells per wavelength | Value |", "|---|---|---|---|"]
     lines += [
-        f"| {rung.dl_um * 1e3:.3g} | {rung.cells_per_wavelength:.1f} | {rung.metric:.8g} |"
-        for rung in evidence.ladder
+        f"| {n} | {rung.dl_um * 1e3:.3g} | {rung.cells_per_wavelength:.1f} | {rung.metric:.8g} |"
+        for n, rung in enumerate(evidence.ladder, 1)
     ]
     lines += ["", "| Source of error | Size |", "|---|---|"]
     lines += [

@@ -65,7 +65,9 @@ def _open_history() -> "History":
 
     import yeeflow.flows.simulation  # noqa: F401  (every run needs it)
     from yeeflow.flows.engine.history import History
+    from yeeflow.tasks.stage import hide_routine_logs
 
+    hide_routine_logs()
     return History(listener)
 
 

@@ -160,9 +160,9 @@ class RemoteSolve(Solve):
                 message = f"{news['message']} on {worker}"
                 self.progress = Progress(message=message, fraction=news["fraction"])
             time.sleep(POLL_S / 5)
-        while future.status == "cancelled":  # by Dask, when it loses the scheduler
+        if future.cancelled():
+            self._workers.give_up("it dropped a solve")
             self._raise_if_lost(future)
-            self._pause("waiting for the scheduler")
 
     def _raise_if_lost(self, future: Future) -> None:
         try:

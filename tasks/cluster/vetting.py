@@ -33,12 +33,18 @@ def require_software(wanted: dict[str, str]) -> None:
         raise YeeflowError("cluster-mismatch", message)
 
 
-async def vet_worker(software: dict[str, str], token: str, settings: dict[str, Any] | None) -> None:
+async def vet_worker(
+    software: dict[str, str], token: str, settings: dict[str, Any] | None
+) -> Exception | None:
     """`token` is a new file in the output folder. `settings` are those of Prefect's client."""
-    await asyncio.to_thread(require_software, software)  # the worker must go on answering
-    await asyncio.to_thread(_require_storage, Path(token))
-    if settings:
-        await asyncio.to_thread(_require_server, settings)
+    try:
+        await asyncio.to_thread(require_software, software)  # the worker must go on answering
+        await asyncio.to_thread(_require_storage, Path(token))
+        if settings:
+            await asyncio.to_thread(_require_server, settings)
+    except Exception as error:  # if it were raised, Dask would log the settings' password
+        return error
+    return None
 
 
 def _require_storage(token: Path) -> None:

@@ -56,10 +56,18 @@ class Workers:
     def raise_if_lost(self) -> None:
         if self._closed.is_set():
             raise CancelledRun("The run has ended.")
-        if not self._failure and awake_s() > self._heard_at + LOSS_PATIENCE_S:
-            self._failure = self._unreachable(f"it was silent for {LOSS_PATIENCE_S:.0f} s")
+        if self._tasks and self.client.status != "running":
+            self.give_up("the connection was lost")
+        if awake_s() > self._heard_at + LOSS_PATIENCE_S:
+            self.give_up(f"it was silent for {LOSS_PATIENCE_S:.0f} s")
         if self._failure:
             raise YeeflowError.of(self._failure.issue)
+
+    def give_up(self, reason: str) -> None:
+        message = f"The Dask cluster at {self._address} does not answer: {reason}."
+        self._failure = self._failure or YeeflowError(
+            "cluster-unreachable", message, path="cluster"
+        )
 
     def reserve(self) -> tuple[str, str] | None:
         """A key for a solve, and a worker that has none, ours or another run's."""
@@ -90,13 +98,14 @@ class Workers:
             with PrefectDaskClient(
                 self._address, timeout=CONNECT_PATIENCE_S, set_as_default=False, name="yeeflow"
             ) as self.client:
-                self._check_scheduler()
-                self.client.subscribe_topic(PROGRESS_TOPIC, self._note)
-                self._look_until_closed()
-        except YeeflowError as error:
-            self._failure = error
+                try:
+                    self._check_scheduler()
+                    self.client.subscribe_topic(PROGRESS_TOPIC, self._note)
+                    self._look_until_closed()
+                except YeeflowError as error:  # noted before the connection closes
+                    self._failure = error
         except Exception as error:
-            self._failure = self._unreachable(str(error)[:200] or type(error).__name__)
+            self.give_up(str(error)[:200] or type(error).__name__)
 
     def _look_until_closed(self) -> None:
         empty_at = awake_s() + CONNECT_PATIENCE_S
@@ -137,10 +146,6 @@ class Workers:
         with self._placing:
             if (key := event[1]["key"]) in self._placed:
                 self.news[key], self._placed[key] = event[1], event[1]["worker"]
-
-    def _unreachable(self, reason: str) -> YeeflowError:
-        message = f"The Dask cluster at {self._address} does not answer: {reason}."
-        return YeeflowError("cluster-unreachable", message, path="cluster")
 
 
 def _mismatch(who: str, error: BaseException) -> YeeflowError:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 RUN_FAILURES = (
     *("solver-run-failed", "solver-not-found", "internal-error", "out-of-time"),
     *("run-aborted", "run-cancelled", "run-interrupted"),
+    *("cluster-unreachable", "cluster-empty", "cluster-mismatch", "prefect-unreachable"),
 )
 REDRAW_S = 0.2
 LOG_LINE_S = 10.0
