@@ -63,11 +63,11 @@ def cpu_seconds(call: Callable[[], Any]) -> float:
     return time.process_time() - start
 
 
-def report(chosen: str) -> None:
+def report(chosen: list[str]) -> None:
     print("| Input | Count | validate | estimate | describe |\n|---|---|---|---|---|")
     describe_scene(scene())  # loads what the first call would pay for
     for name, (count, spec_of) in CASES.items():
-        if chosen in name:
+        if any(part in name for part in chosen):
             texts = [json.dumps(spec_of(n)) for n in (count, 10 * count)]
             assert (found := validate_spec(texts[0])).ok, found.issues
             times = ([cpu_seconds(functools.partial(tool, t)) for t in texts] for tool in TOOLS)

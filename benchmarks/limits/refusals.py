@@ -182,12 +182,16 @@ def refusal(name: str) -> tuple[str, float, int]:
     return code, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 
-def report(chosen: str) -> bool:
+def report(chosen: list[str]) -> bool:
     print("| Input | Refusal | CPU seconds | MB |\n|---|---|---|---|")
     all_met = True
-    for name in (name for name in CASES if chosen in name):
+    for name in (name for name in CASES if any(part in name for part in chosen)):
         code, seconds, size = refusal(name)
         coded = code not in ("accepted", "killed", "internal-error")
         all_met &= (met := coded and seconds < MOST_SECONDS and size < MOST_BYTES)
-        print(f"| {name} | `{code}` | {seconds:.2f} | {size / 1e6:.0f} |", "MISSED" * (not met))
+        print(
+            f"| {name} | `{code}` | {seconds:.2f} | {size / 1e6:.0f} |",
+            "MISSED" * (not met),
+            flush=True,
+        )
     return all_met

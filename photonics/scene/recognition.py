@@ -30,11 +30,16 @@ def load_spec(spec: AnySpec) -> Scene | Simulation:
     """Read a path, JSON text or object. Raises YeeflowError `spec-rejected` with the issues."""
     if isinstance(spec, Simulation):
         return spec
-    if not isinstance(spec, BaseModel) and not is_scene(document := parse(spec)):
-        return construct(document)
-    from yeeflow.photonics.scene.loading import construct_scene
-    from yeeflow.photonics.scene.model import Scene
-
     if isinstance(spec, BaseModel):
-        return spec if isinstance(spec, Scene) else construct_scene(spec.model_dump())
+        from yeeflow.photonics.scene.model import Scene
+
+        return spec if isinstance(spec, Scene) else scene_of(spec.model_dump(), spec)
+    document = parse(spec)
+    return scene_of(document, spec) if is_scene(document) else construct(document)
+
+
+def scene_of(document: Mapping[str, Any], spec: AnySpec) -> Scene:
+    """Its files are looked for beside the spec that the document was read from."""
+    from yeeflow.photonics.scene.loading import construct_scene
+
     return construct_scene(document, folder_of(spec))

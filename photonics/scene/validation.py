@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from yeeflow.photonics.layout import Layout, at_scene_paths, lay_out
-from yeeflow.photonics.scene.recognition import AnySpec, is_scene
+from yeeflow.photonics.scene.recognition import AnySpec, is_scene, scene_of
 from yeeflow.raster.checks import engine_issues
 from yeeflow.results.scene_file import NOT_FOR_SCENES
 from yeeflow.schemas.checks.report import Check, ValidationReport, report_of, validate
@@ -18,15 +18,16 @@ def validate_any(
     spec: AnySpec, device: str = "cpu", engine: Check | None = None
 ) -> ValidationReport:
     """A Scene's `construct` stage includes laying it out."""
+    document = None
     if isinstance(spec, Simulation) or not isinstance(spec, BaseModel):
         try:
             document = parse(spec)
-        except YeeflowError:
-            return validate(spec, device, engine)
+        except YeeflowError as error:
+            return report_of(device, {"parse": list(error.issues)}, device_issues(device))
         if not is_scene(document):
             return validate(document, device, engine)
     try:
-        layout = lay_out(spec)
+        layout = lay_out(spec if document is None else scene_of(document, spec))
     except YeeflowError as error:
         return report_of(device, {"parse": [], "construct": list(error.issues)}, [])
     return validate_layout(layout, device, engine)
