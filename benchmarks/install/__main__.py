@@ -49,16 +49,16 @@ def main() -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as built:
         requirements = build(Path(built))
-        ways = list(itertools.product(args.installers, args.sources))
-        for way, interpreter in itertools.product(ways, args.interpreters):
-            installer, source = way
+        ways = itertools.product(args.sources, args.installers, args.interpreters)
+        for source, installer, interpreter in ways:
+            every_tool = (source, installer) == ("wheel", "uv")
             print(f"{source} with {installer} on {interpreter}: ", end="", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
                 try:
                     python = install(
                         interpreter, installer, requirements[source], Path(scratch, "env")
                     )
-                    use(python, Path(scratch, "my résumé"), every_tool=way == ways[0])
+                    use(python, Path(scratch, "my résumé"), every_tool)
                 except subprocess.CalledProcessError as error:
                     failures += 1
                     print(f"FAILED. {error}", flush=True)
