@@ -25,6 +25,7 @@ from yeeflow.schemas.issues import YeeflowError
 
 StopReason = Literal["tol", "budget", "exhausted", "estimate_unavailable", "diverged"]
 MAX_LEVEL = 400
+CURVED_METAL_OPENING = (*OPENING_LEVELS[:-1], 7)  # one more cheap rung, for its scatter
 MIN_STEP, MAX_STEP = 1.15, 1.5  # between rungs: closer ones share their scatter
 
 
@@ -93,7 +94,7 @@ def _refine(
         return Verdict(settings, finding, "tol")
     tried = {t.knobs.level: t for t in history.trials if t.knobs.at(FIRST_LEVEL) == settings}
     first = history.trials[0]
-    for level in (*OPENING_LEVELS[:-1], *[7] * has_curved_metal(first.sim)):  # for its scatter
+    for level in CURVED_METAL_OPENING if has_curved_metal(first.sim) else OPENING_LEVELS[:-1]:
         if level not in tried and budget.covers(history.cost(settings.at(level))):
             return NextRun(settings.at(level), f"rung {len(tried) + 1}")
     if not tried:

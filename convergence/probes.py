@@ -20,7 +20,9 @@ SLOWEST_DECAY = 0.9  # of the error per doubling of the run
 def knobs_to_probe(trial: Trial) -> list[str]:
     """In the order of probing: a run that is cut short would spoil the later probes."""
     grid = Grid.of(trial.sim)
-    knobs = ["run_time", "rounding", *["materials"] * trial.fitted]
+    knobs = ["run_time", "rounding"]
+    if trial.fitted:
+        knobs.append("materials")
     if any(axis.layers for axis in grid.axes):
         knobs.append("layers")
         if len(grid.varying) > 1:  # in 1D nothing is evanescent

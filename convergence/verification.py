@@ -43,9 +43,8 @@ def verify(folder: str | Path, metric: MetricLike | None = None) -> Verification
         words = f"Do not rely on this evidence. {problems[0]}"
     else:
         words = f"The stored runs give the same verdict: {evidence.verdict}. {evidence.sentence}"
-        words += " The metric is a Python function, so its values were not read again." * (
-            not remeasured
-        )
+        if not remeasured:
+            words += " The metric is a Python function, so its values were not read again."
     return Verification(
         verified=not problems,
         verdict=evidence.verdict,

@@ -47,10 +47,12 @@ def sentence(label: str, finding: Finding, total: Floats | None, index: int) -> 
         place = f"{freqs[index] / 1e12:.6g} THz" if freqs else f"index {index}"
         where = f" at {place}, the least certain of {len(finding.value)} values"
     claim = "(no error bar), on the finest of" if total is None else "(95%), extrapolated from"
+    meshes = f"{len(finding.rungs)} meshes of {_nm(first.cell_um)} to {_nm(last.cell_um)} nm"
+    if first is last:
+        claim, meshes = "(no error bar), on", f"one mesh of {_nm(last.cell_um)} nm"
     order = f", order {finding.order:.1f}" if finding.order else ""
     return (
-        f"{label} = {number}{unit}{where} {claim} {len(finding.rungs)} meshes of "
-        f"{first.cell_um * 1e3:.3g} to {last.cell_um * 1e3:.3g} nm (up to "
+        f"{label} = {number}{unit}{where} {claim} {meshes} (up to "
         f"{cells_per_wavelength(last.sim):.0f} cells per wavelength{order}), with "
         f"{_smoothing(last.sim)}, {_dispersion(last.sim)} and {_layers(last.sim)}."
     )
@@ -71,14 +73,16 @@ def interpretation(name: str, verdict: Verdict, index: int) -> str:
         ]
     else:
         words = ["Inconclusive: there is no error bar, so do not rely on the value."]
-        words += [finding.reason] * (finding.uncertainty is None)
+        if finding.uncertainty is None:
+            words.append(finding.reason)
     words.append(verdict.why)
     if cost and verdict.stop_reason == "budget":
         goal = "The tolerance" if name == "not_converged" else "A first error bar"
+        seconds, gigabytes = _plain(cost.seconds, 2), _plain(cost.memory_bytes / 1e9, 2)
         words.append(
-            f"{goal} would need cells of about {cost.dl_um * 1e3:.2g} nm, a rung of "
-            f"{cost.seconds:.2g} s and {cost.memory_bytes / 1e9:.2g} GB. Run again in the same "
-            "folder with a larger budget_s: finished runs are kept."
+            f"{goal} would need cells of about {_nm(cost.dl_um, 2)} nm, a rung of {seconds} s and "
+            f"{gigabytes} GB. Run again in the same folder with a larger budget_s: finished runs "
+            "are kept."
         )
     elif name == "not_converged":
         words.append("Ask for a looser tolerance, or allow more time for repairs.")
@@ -92,6 +96,15 @@ def repairs(settings: Knobs, finest: Trial) -> list[str]:
         "distance": "The layers were moved outward.",
     }
     return [text for knob, text in done.items() if getattr(settings, knob)]
+
+
+def _plain(number: float, digits: int) -> str:
+    """So many significant digits, with 120 for 1.2e+02."""
+    return f"{float(f'{number:.{digits}g}'):g}"
+
+
+def _nm(length_um: float, digits: int = 3) -> str:
+    return _plain(length_um * 1e3, digits)
 
 
 def _smoothing(sim: Simulation) -> str:

@@ -115,7 +115,7 @@ def runnable(layout: Layout) -> Simulation:
 
 
 def holding(layout: Layout, sim: Simulation) -> Layout:
-    """The layout round one of its runs, which has its sources already."""
+    """The same ports, band and origin with another Simulation, which has its sources already."""
     return replace(layout, simulation=sim, driven=None)
 
 
@@ -163,7 +163,7 @@ def layout_of(result: Result) -> Layout:
 
 
 def _of_simulation(sim: Simulation) -> Layout:
-    """It keeps its own sources and monitors."""
+    """A Simulation's ports and band. It keeps its own sources and monitors."""
     planes = with_plain_ports(sim).ports or ()
     ports = tuple(
         Port(

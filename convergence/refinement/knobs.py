@@ -22,7 +22,7 @@ class Knobs(Refinement):
     @property
     def name(self) -> str:
         name = f"m{self.level:03}-t{self.run_time}-l{self.layers}-d{self.distance}-r{self.rounding}"
-        return name + f"-n{self.materials}" * bool(self.materials)
+        return f"{name}-n{self.materials}" if self.materials else name
 
     @classmethod
     def from_name(cls, name: str) -> Self | None:

@@ -29,7 +29,7 @@ class DecibelMetric(DerivedMetric):
 
     @property
     def label(self) -> str:
-        return f"{'loss of ' * self.loss}{self.of.label} in dB"
+        return f"{'loss of ' if self.loss else ''}{self.of.label} in dB"
 
     def combine(self, parts: Sequence[Measurement]) -> Measurement:
         (part,) = parts
@@ -83,7 +83,7 @@ class SumMetric(DerivedMetric):
     @property
     def label(self) -> str:
         terms = [f"{w:+g}·({part.label})" for w, part in zip(self._weights, self.of, strict=True)]
-        return " ".join([f"{self.offset:g}"] * bool(self.offset) + terms)
+        return " ".join([f"{self.offset:g}", *terms] if self.offset else terms)
 
     def combine(self, parts: Sequence[Measurement]) -> Measurement:
         if len(units := {part.unit for part in parts}) > 1:

@@ -94,7 +94,7 @@ class DerivedMetric(Metric):
         """A part's sampling error carries over as the change that it could make."""
         with np.errstate(all="ignore"):  # `finite` reports what is not
             measured = self.combine(parts)
-            errors = [measured.sampling_error] * bool(measured.sampling_error)
+            errors = [measured.sampling_error] if measured.sampling_error else []
             for n, part in enumerate(parts):
                 if part.sampling_error:
                     moved = replace(part, values=tuple(np.add(part.values, part.sampling_error)))

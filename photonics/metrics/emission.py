@@ -107,5 +107,6 @@ def _lossless_box(sim: Simulation, grid: Grid, span_um: Floats, freqs_hz: list[f
             for side, step in enumerate((-1, 1)):
                 if ends[side] != limit[side]:
                     ends[side] += step
-                    ends[side] -= step * (not clear())
+                    if not clear():
+                        ends[side] -= step
     return [(low, high) for low, high in nodes]

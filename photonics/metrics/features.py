@@ -85,14 +85,13 @@ class PeakMetric(DerivedMetric):
 
         sign, samples = -1 if self.dip else 1, np.arange(len(values))
         peaks = find_peaks(sign * values, prominence=MIN_PROMINENCE * np.ptp(values))[0]
-        if len(peaks) <= self.quantity.startswith("fsr"):
+        if len(peaks) < (2 if self.quantity.startswith("fsr") else 1):
             message = f"{self.of.label} has {len(peaks)} {'dips' if self.dip else 'peaks'}."
             raise unsupported(message, "Widen the band, or record more frequencies.", "metric.of")
-        liking = -np.abs(freqs_hz[peaks] - self.near_hz) if self.near_hz else sign * values[peaks]
-        own = int(np.argmax(liking))
-        if (
-            width := peak_widths(sign * values, peaks[own : own + 1])[0][0]
-        ) < MIN_SAMPLES_PER_WIDTH:
+        merit = -np.abs(freqs_hz[peaks] - self.near_hz) if self.near_hz else sign * values[peaks]
+        own = int(np.argmax(merit))
+        width = peak_widths(sign * values, peaks[own : own + 1])[0][0]
+        if width < MIN_SAMPLES_PER_WIDTH:
             message = f"The feature at {freqs_hz[peaks[own]]:.6g} Hz is {width:.1f} samples wide."
             raise unsupported(message, "Record more frequencies, or use resonance.", "metric.of")
         curve = make_interp_spline(freqs_hz, sign * values, degree)

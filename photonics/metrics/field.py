@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
@@ -15,13 +16,15 @@ from yeeflow.photonics.metrics.spectrum import SpectrumMetric, with_monitors
 from yeeflow.results.labels import stagger, unit_of
 from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.constants import ETA0
-from yeeflow.schemas.grid import COMPONENTS, Grid
+from yeeflow.schemas.grid import AXES, COMPONENTS, Grid
 from yeeflow.schemas.wire import ProfileMonitor, Simulation, TimeMonitor
 from yeeflow.schemas.wire.base import Component
 from yeeflow.solver.monitors.sampling import Sampling
 
 if TYPE_CHECKING:
+    from yeeflow.photonics.layout import Layout
     from yeeflow.photonics.scene.model import Scene
+    from yeeflow.photonics.scene.objects import Bounds
     from yeeflow.results.result import Result
 
 
@@ -64,6 +67,13 @@ class FieldMetric(SpectrumMetric):
             raise unsupported(message, fix, "metric.quantity")
         if self.normalize == "incident":
             Incidence.of(sim, grid)
+
+    def check_layout(self, layout: Layout) -> None:
+        super().check_layout(layout)
+        scene = layout.scene
+        for monitor in scene.monitors if scene else ():
+            if monitor.type == "field" and monitor.name == self.monitor:
+                self._require_symmetric(monitor.bounds_um, layout.simulation)
 
     def frequencies(self, sim: Simulation) -> list[float]:
         return self.shared_frequencies([self._monitor(sim)], "metric.monitor")
@@ -111,6 +121,14 @@ class FieldMetric(SpectrumMetric):
         return self.measured(
             values, {"intensity": squared, "phase": "rad"}.get(self.quantity, unit), freqs_hz
         )
+
+    def _require_symmetric(self, bounds_um: Bounds, sim: Simulation) -> None:
+        """A Scene's monitor is cut at a mirror, and the solved half must stand for all of it."""
+        for name, mirror, (low, high) in zip(AXES, sim.symmetry, bounds_um, strict=True):
+            if mirror and low < 0 and not math.isclose(-low, high):
+                message = f"The monitor {self.monitor!r} crosses the {name} mirror off its centre."
+                fix = f"Centre it on {name} = 0, keep it above 0, or drop the mirror."
+                raise unsupported(message, fix, "metric.monitor")
 
     def _over_region(self, phasors: dict[str, Complexes], sim: Simulation, grid: Grid) -> float:
         squares: list[Floats] = [

@@ -68,7 +68,7 @@ class ModeVolumeMetric(Metric):
         return self._resonance.prepare(sim)
 
     def runs(self, sim: Simulation) -> dict[str, Simulation]:
-        """Its fields must not be cut off by their own decay before the window has passed."""
+        """The stop rules are off: the run must last until the time window has closed."""
         sim = with_monitors(self.prepare(sim), self._recorders(sim))
         run = sim.run.model_copy(update={"shutoff": 0.0, "dft_shutoff": None})
         return {MAIN_RUN: sim.model_copy(update={"run": run})}
@@ -93,7 +93,7 @@ class ModeVolumeMetric(Metric):
         return self._resonance.remark(measured)
 
     def follow(self, cells_um: Sequence[float], rungs: Sequence[Measurement]) -> list[Measurement]:
-        """Only the fields of each rung's own choice were measured, so others end the track."""
+        """Each rung measured the volume of one mode, so the track ends where that is another."""
         track = self._resonance.follow(cells_um, rungs)
         pairs = zip(track[::-1], rungs[::-1], strict=False)
         same = [*(a.modes[0] == b.modes[0] for a, b in pairs), False].index(False)

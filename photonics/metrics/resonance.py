@@ -83,7 +83,7 @@ class ResonanceMetric(Metric):
         rivals = [f"{m.frequency_hz:.6g}" for m in others if m.strength > 0.1 * mode.strength]
         offset = mode.frequency_hz / self.near_hz - 1
         words = f"The mode lies at {mode.frequency_hz:.6g} Hz, {offset:+.1%} from near_hz."
-        return words + f" Others ring at {', '.join(rivals[:5])} Hz." * bool(rivals)
+        return f"{words} Others ring at {', '.join(rivals[:5])} Hz." if rivals else words
 
     def follow(self, cells_um: Sequence[float], rungs: Sequence[Measurement]) -> list[Measurement]:
         track = follow_mode(cells_um, [rung.modes for rung in rungs], self.near_hz)

@@ -39,7 +39,8 @@ class Line:
         if axis.wraps:
             return [] if self.wraps else [0, -1]
         low = start > 0 or (axis.layers and not axis.mirror)
-        return [0] * bool(low) + [-1] * bool(stop < axis.n or axis.layers)
+        high = stop < axis.n or axis.layers
+        return [end for end, is_open in ((0, low), (-1, high)) if is_open]
 
     def free(self, offset: float) -> Bools:
         """False for the samples whose E a wall pins."""

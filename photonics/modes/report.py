@@ -32,10 +32,11 @@ def report_modes(layout: Layout, query: ModeQuery, count: int, save_fields: bool
         if each.guided and each.mode.tail > STRONG_TAIL
     ]
     fix = "Enlarge the window or the domain."
+    position_um = plane.grid.axes[plane.normal].node_um(plane.node) + origin_um[plane.normal]
     return ModesAnswer(
         modes=[_summary(index, each, thickness) for index, each in enumerate(found)],
         axis=AXES[plane.normal],
-        position_um=plane.grid.axes[plane.normal].node_um(plane.node) + origin_um[plane.normal],
+        position_um=round(position_um, 9) + 0.0,
         wavelength_um=query.wavelength_um or 0.0,
         window_um={
             line.axis.name: (line.axis.node_um(start) + shift, line.axis.node_um(stop) + shift)

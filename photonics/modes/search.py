@@ -1,4 +1,4 @@
-"""Answers a ModeQuery."""
+"""Finds and labels the modes that a ModeQuery asks for."""
 
 import math
 from collections.abc import Sequence

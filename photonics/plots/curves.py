@@ -75,7 +75,7 @@ def part_of(values: NDArray[Any], part: Part, name: str, unit: str) -> tuple[Flo
     if part == "phase":
         return np.angle(values, deg=True), f"phase of {name}", "deg"
     if part == "db":
-        reference = f" re 1 {unit}" * (unit != "1")
+        reference = "" if unit == "1" else f" re 1 {unit}"
         return 20 * np.log10(np.maximum(np.abs(values), DB_FLOOR)), f"|{name}|", f"dB{reference}"
     if part == "abs":
         return np.abs(values), f"|{name}|", unit
@@ -119,11 +119,11 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
     panels[0].set_ylabel(label(first.y_label, 60))
     figure.legend(handles, names, loc="outside lower center", ncols=3)
     figure.suptitle(label(", ".join(charts), 80))
-    listed = f": {label(', '.join(shown), 300)}" * (
-        shown[0] not in first.quantity or len(shown) > 1
-    )
+    named = shown[0] in first.quantity and len(shown) == 1
+    listed = "" if named else f": {label(', '.join(shown), 300)}"
     words = [f"{label(first.y_label, 300)} against {first.x_label}{listed}."]
-    words += [f"Below, ratios to {title}."] * bool(others)
+    if others:
+        words.append(f"Below, ratios to {title}.")
     if len(shown) < len(first.curves):
         words.append(f"{len(first.curves) - len(shown)} more curves are left out.")
     return Drawing(figure, " ".join([*words, *filter(None, dict.fromkeys(remarks))]))
@@ -131,7 +131,7 @@ def draw_charts(charts: Mapping[str, Chart]) -> Drawing:
 
 def draw_curve(axes: Axes, chart: Chart, curve: Curve, colour: Any, dashes: str = "-") -> Any:
     order = np.argsort(curve.x)
-    x, y, marker = curve.x[order], curve.y[order], "o" * (len(order) <= MARKED_POINTS)
+    x, y, marker = curve.x[order], curve.y[order], "o" if len(order) <= MARKED_POINTS else ""
     (line,) = axes.plot(x, chart.drawn(y), ls=dashes, marker=marker, ms=3.5, lw=1.4, color=colour)
     if curve.band is None:
         return line

@@ -38,10 +38,13 @@ class Cut:
         return ", ".join(f"{AXES[a]} = {round(self.limits_um(a)[0], 9) + 0:.4g} µm" for a in hidden)
 
     def remarks(self, sim: Simulation | None) -> str:
-        words = ["Thin lines are the shapes as they were drawn."] * bool(sim and sim.structures)
-        words += ["A long cut is not to scale."] * (self.aspect in ASPECTS)
         mirrored = any(low < 0 for low, _ in self.spans_um)
-        return " ".join(words + ["What lies behind a mirror is its image."] * mirrored)
+        remarks = {
+            "Thin lines are the shapes as they were drawn.": sim and sim.structures,
+            "A long cut is not to scale.": self.aspect in ASPECTS,
+            "What lies behind a mirror is its image.": mirrored,
+        }
+        return " ".join(words for words, applies in remarks.items() if applies)
 
     def frame(self, axes: Axes) -> None:
         axes.set(xlim=self.limits_um(self.shown[0]), xlabel=f"{AXES[self.shown[0]]} (µm)")
@@ -85,7 +88,8 @@ class Cut:
             )
             kept = slice(np.abs(every - low).argmin(), np.abs(every - high).argmin() + 1)
             picks.append(index[kept])
-            places += [every[kept] + self.origin_um[a]] * (a in self.shown)
+            if a in self.shown:
+                places.append(every[kept] + self.origin_um[a])
         region = [(int(index.min()), int(index.max()) + 1) for index in picks]
         media = rasterise(sim, grid, region)
         inverse = media.inverse_permittivity(media.mixtures.permittivity_at(freq_hz))[component]

@@ -139,6 +139,7 @@ def draw_field(view: FieldView, animated: bool) -> Drawing:
             axes.lines[0].set_ydata(moved)
 
     words = [f"{with_unit(quantity, unit)} of {view.title()}.", cut.remarks(sim)]
-    words += [f"The animation has {len(frames)} frames."] * bool(frames)
+    if frames:
+        words.append(f"The animation has {len(frames)} frames.")
     shows = [functools.partial(show, frame) for frame in frames]
     return Drawing(figure, " ".join(filter(None, words)), shows)

@@ -57,7 +57,7 @@ def components_of(result: Result, name: str, field: str) -> list[str]:
 
 
 def unit_in(result: Result, name: str, variable: str) -> str:
-    return unit_of(variable) + " per unit source amplitude" * (not result.is_physical(name))
+    return unit_of(variable) + ("" if result.is_physical(name) else " per unit source amplitude")
 
 
 def time_unit_for(times_s: Floats) -> tuple[str, float]:

@@ -77,8 +77,10 @@ def draw_scene(
         max((cut.remarks(sim) for cut in cuts), key=len),
     ]
     faces = [f"{each.name} {each.boundary}" for each in grid.axes if each.n > 1]
-    words += [f"Boundaries: {', '.join(faces)}."] * bool(faces)
-    words += ["Faint marks lie off the cut."] * bool(places)
+    if faces:
+        words.append(f"Boundaries: {', '.join(faces)}.")
+    if places:
+        words.append("Faint marks lie off the cut.")
     return Drawing(figure, " ".join(filter(None, words)))
 
 

@@ -44,10 +44,9 @@ def draw_sweep(sweep: Sweep, metric: str | None, wavelength_um: float | None) ->
     else:
         figure, words = _draw_numbers(sweep, metric, rows, names, freq_hz)
     figure.suptitle(title)
-    failed = f" {len(sweep.rows) - len(rows)} failed points are left out." * (
-        len(rows) < len(sweep.rows)
-    )
-    return Drawing(figure, f"{title}, against {label(', '.join(names), 300)}. {words}{failed}")
+    if failed := len(sweep.rows) - len(rows):
+        words += f" {failed} failed points are left out."
+    return Drawing(figure, f"{title}, against {label(', '.join(names), 300)}. {words}")
 
 
 def _heading(sweep: Sweep, name: str) -> str:

@@ -22,7 +22,9 @@ SAME_PLACE_UM = 2e-3  # layout files round to 1 nm
 
 @dataclass(frozen=True)
 class Channel:
-    """`home` is the port in the modelled part, and `flips` the mirrors between the two."""
+    """One mode of one port. For a port behind mirrors, `home` is its image in the solved part,
+    and `flips` are the axes of those mirrors.
+    """
 
     port: Port
     mode: str

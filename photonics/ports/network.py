@@ -34,7 +34,7 @@ class Drive:
 
     @property
     def name(self) -> str:
-        parities = "".join("eom"[m + 1] for m in self.mirrors).replace("o", "")
+        parities = "".join("m" if mirror > 0 else "e" for mirror in self.mirrors if mirror)
         return "_".join(filter(None, (self.channel.monitor, self.channel.mode, parities)))
 
 

@@ -84,6 +84,7 @@ def _media_at(sim: Simulation, points_um: Floats) -> Ints:
 
 @functools.lru_cache(maxsize=16)  # a metric asks when it names its runs, and when it reads them
 def _declared(channels: tuple[Channel, ...], pairs: tuple[tuple[str, str], ...]) -> Floats:
+    """The signed permutation of a renaming of ports. Raises if the device lacks that symmetry."""
     sim, ports = channels[0].sim, {channel.port.name: channel.port for channel in channels}
     moved = [(ports[a], ports[b]) for a, b in pairs if a in ports and b in ports]
     slack_um = max(axis.widths_um.min() for axis in Grid.of(sim).axes if axis.n > 1) / 4

@@ -34,7 +34,8 @@ def answer_of(sweep: Sweep, goal: Goal | None, remark: str, files: list[Path]) -
             "result_dir": row.folder and str(files[0].parent / row.folder),
         }
         words += [f"The best is {sweep.words_for(row.at)}, with {samples.metric} = {value:.6g}."]
-    words += [remark] * bool(remark)
+    if remark:
+        words.append(remark)
     warnings = Counter(row.warning for row in sweep.rows if row.warning)
     words += [f"At {count} points: {warning}" for warning, count in warnings.most_common(3)]
     if len(table) < len(sweep.rows):

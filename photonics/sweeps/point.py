@@ -100,7 +100,8 @@ class PointRuns:
         reused = self._solver(place, text, check_ready(layout, place, self._device))
         keep_scene(layout, place)
         result = Result(place)
-        self._solved += [result] * (not reused)
+        if not reused:
+            self._solved.append(result)
         if result.contents.run.aborted:
             raise YeeflowError.of(
                 *(i for i in result_issues(result, False) if i.id == "run-aborted")

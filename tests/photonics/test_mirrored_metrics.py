@@ -49,3 +49,9 @@ def test_a_flux_window_that_would_count_its_image_is_refused():
     half = {"name": "T", "type": "flux", "axis": "y", "position": "1 um", "x": [0, "1 um"]}
     with pytest.raises(YeeflowError, match="count its image"):
         lay_out(LIT | MIRROR | {"monitors": [half]})
+
+
+def test_a_field_is_not_averaged_over_a_region_that_the_mirror_would_change():
+    region = {"name": "E", "type": "field", "x": "[-0.6, 0.3] um"}
+    with pytest.raises(YeeflowError, match="off its centre"):
+        values(LIT | MIRROR | {"monitors": [region]}, {"kind": "field", "monitor": "E"})

@@ -72,7 +72,8 @@ def find_material(
     if book:
         pages = " or else ".join(DEFAULTS[book].pages)
         text = f"{book} means {DEFAULTS[book].form}: {pages}, whichever first covers the band."
-        text += " Its optic axis is along z; see LiNbO3:x, :o and :e." * (book == "LiNbO3")
+        if book == "LiNbO3":
+            text += " Its optic axis is along z; see LiNbO3:x, :o and :e."
     elif chosen:
         text = f"Write {chosen.name} as a material in a Scene."
     return FoundMaterial(
