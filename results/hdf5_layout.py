@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from yeeflow.results.hdf5_writing import new_hdf5
 from yeeflow.results.labels import COORDINATE_UNITS, Labels, unit_of
 from yeeflow.results.manifest import HDF5_FORMAT, HDF5_FORMAT_VERSION, MonitorEntry
 from yeeflow.results.recording import FluxData, MonitorData, PhasorData
@@ -17,7 +18,7 @@ Selection = tuple[int | slice, ...]
 
 def write(path: Path, monitors: Iterable[tuple[Labels, MonitorData]]) -> None:
     # The 1.8 file format has checksums on its metadata, and every MATLAB reads it.
-    with h5py.File(path, "w", libver=("v108", "v108"), locking=False) as file:
+    with new_hdf5(path, libver=("v108", "v108")) as file:
         file.attrs.update(format=HDF5_FORMAT, format_version=HDF5_FORMAT_VERSION)
         for labels, data in monitors:
             _write_monitor(file.create_group(labels.entry.name), labels, data)

@@ -1,4 +1,4 @@
-"""Writes an HDF5 file. The library crashes its process if it sees a write fail, so it never does."""
+"""Writes an HDF5 file. The library can crash when a write fails, so we keep failures from it."""
 
 import contextlib
 import io
@@ -30,7 +30,8 @@ class _Uncomplaining(io.FileIO):
         try:
             yield
         except OSError as error:
-            self.failure = error
+            # A new one: the traceback would keep HDF5's buffer after it is freed.
+            self.failure = OSError(error.errno, error.strerror, str(self.name))
 
 
 @contextlib.contextmanager

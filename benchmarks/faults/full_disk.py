@@ -27,7 +27,7 @@ def small_disks(folder: Path) -> Iterator[None]:
         for disk in (folder / name for name in DISKS):
             disk.mkdir()
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk], check=True)
-            mounted.callback(subprocess.run, ["umount", disk], check=True)
+            mounted.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
         yield
 
 
