@@ -7,6 +7,7 @@ from yeeflow.schemas.grid import Axis, Grid
 
 ROW_START = 3.0  # starting a row costs as much as updating this many vectors
 PML_VECTOR = 0.7  # and the PML of one axis adds this much to a vector
+PIECE_CELLS = 1024
 
 
 def varies(axis: Axis) -> bool:
@@ -35,6 +36,12 @@ def row_order(grid: Grid, lanes: int) -> tuple[int, ...]:
         return round(step_work(grid, order, lanes), 6), -first.samples, -varies(first)
 
     return min(itertools.permutations(range(3)), key=rank)
+
+
+def line_pieces(grid: Grid, order: tuple[int, ...]) -> int:
+    """In 1D and 2D, long lines are stepped in pieces, which fit the cache and which threads share."""
+    _, j, k = (grid.axes[a] for a in order)
+    return max(1, k.samples // PIECE_CELLS) if j.samples == 1 else 1
 
 
 def step_work(grid: Grid, order: tuple[int, ...], lanes: int) -> float:

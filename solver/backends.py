@@ -72,9 +72,9 @@ class Cpu(Backend):
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
         starts = np.minimum(range(6), len(self.stencil.components) - 1) * self.layout.pitch
         self._slots = [self.state[start:].reshape(-1, self.width) for start in starts]
-        self._rows, self._cores = self.layout.shape[:2], FreeCores()
-        self._wraps = tuple(int(axis.wraps and axis.n > 1) for axis in self.layout.axes[:2])
-        self._row_bytes = 4 * self.state.size / self.layout.rows
+        self._rows, self._wraps = np.array(self.layout.sweep).T.tolist()
+        self._row_bytes = (self.state.nbytes + self.table.nbytes) / self.layout.rows
+        self._cores = FreeCores()
 
     def zeros(self, size: int, dtype: type = np.float32) -> NDArray[Any]:
         spare: NDArray[Any] = np.zeros(max(size, 1) + 16, dtype)

@@ -86,8 +86,8 @@ class Stepper:
     def fields(self, components: list[int]) -> list[Floats]:
         """The real part of whole components in stored units, as [x, y, z]. They may be views."""
         layout, state = self.layout, self.state()
-        rows = state[layout.row_words : (layout.rows + 1) * layout.row_words]
-        stored = rows.reshape(*layout.shape[:2], -1, layout.pitch)
+        lines = state[layout.line_words : (layout.lines + 1) * layout.line_words]
+        stored = lines.reshape(*layout.shape[:2], -1, layout.pitch)
         nx, ny, nz = layout.grid.shape
         return [
             stored[:, :, layout.stencil.slot(layout.turned(c))].transpose(np.argsort(layout.order))[

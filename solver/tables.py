@@ -1,19 +1,21 @@
 """The format of the tables that the packer writes and the kernels read.
 
-The grid is stored as rows (i, j) along the lane axis k. `state` holds all that changes, `table`
-the constant numbers, and `index` the constant integers: a header, one descriptor per row, and the
-items of the sparse stages. Dense code addresses `state` and `table` in vectors of lanes, sparse
-code in single words. Complex fields keep a second copy of `state`, one `PART` further on.
+The grid is stored as lines (i, j) along the lane axis k, and stepped in rows: whole lines, or
+pieces of long ones. `state` holds all that changes, `table` the constant numbers, and `lookup` the
+constant integers: a header, one descriptor per row, and the items of the sparse stages. Dense code
+addresses `state` and `table` in vectors of lanes, sparse code in single words.
+Complex fields keep a second copy of `state`, one `PART` further on.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 from yeeflow.schemas.rows import partner
 
 # The header.
 (
-    PITCH,  # vectors from one component of a row to the next
-    VECTORS,  # vectors to update in each
+    PITCH,  # vectors from one component of a line to the next
+    VECTORS,  # vectors that hold a component's cells
     CELLS,  # cells along the lane axis
     PART,
     LANE_NUMBERS,  # per half step: metric, decay and feed along the lanes, and the seam's metric
@@ -28,12 +30,13 @@ HEADER = 16
 
 # A row's descriptor.
 BASE = 0
-BESIDE = 1  # [half step, axis]: the neighbouring row
+BESIDE = 1  # [half step, axis]: the neighbouring line
 NUMBERS = 5  # [axis]: its entry of metric, decay, feed, cos and sin, per half step
 PSI = 7  # [axis]: PML memory, or -1
 GAIN = 10  # [component]
 BUSY = 13  # a bit for each stage that has items on this row
-DESCRIPTOR = 14
+FIRST, END = 14, 15  # the vectors of its line that it covers
+DESCRIPTOR = 16
 METRIC, DECAY, FEED, COS, SIN = range(5)
 AXIS_NUMBERS = 5
 
@@ -87,21 +90,35 @@ class Stencil(NamedTuple):
     def slot(self, component: int) -> int:
         return self.components.index(component)
 
-    def curls(self, magnetic: int) -> tuple[tuple[Term, ...], ...]:
-        """The terms of each component that a half step changes."""
-        curls = (
-            tuple(
-                Term(c, self.slot(c), self.slot(partner(c, a)), a, 1 if a == (c + 1) % 3 else -1)
-                for a in self.axes
-                if a != c % 3
-            )
+    def terms(self, magnetic: int) -> tuple[Term, ...]:
+        """The derivatives that a half step takes."""
+        return tuple(
+            Term(c, self.slot(c), self.slot(partner(c, a)), a, 1 if a == (c + 1) % 3 else -1)
             for c in self.components
-            if c // 3 == magnetic
+            for a in self.axes
+            if c // 3 == magnetic and a != c % 3
         )
-        return tuple(terms for terms in curls if terms)
+
+    def curls(self, magnetic: int) -> tuple[tuple[int, int], ...]:
+        """For each component that a half step changes, the first and the last of its `terms`."""
+        targets = [term.target for term in self.terms(magnetic)]
+        return tuple(
+            (targets.index(c), targets.index(c) + targets.count(c) - 1) for c in sorted({*targets})
+        )
 
     def terms_along(self, magnetic: int, axis: int) -> tuple[Term, ...]:
-        return tuple(term for terms in self.curls(magnetic) for term in terms if term.axis == axis)
+        return tuple(term for term in self.terms(magnetic) if term.axis == axis)
+
+    def psi_slot(self, term: Term) -> int:
+        return self.terms_along(term.target // 3, term.axis).index(term)
+
+    @property
+    def row_axes(self) -> tuple[int, ...]:
+        return tuple(a for a in self.axes if a < 2)
+
+    def layer_sets(self) -> list[tuple[int, ...]]:
+        """The sets of row axes in whose layers a row can lie."""
+        return [axes for count in range(3) for axes in combinations(self.row_axes, count)]
 
     def psi_count(self, axis: int) -> int:
         """PML memories per cell and half step."""

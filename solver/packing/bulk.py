@@ -1,4 +1,4 @@
-"""Packs the media of whole rows. Rows that are alike share one copy of their numbers."""
+"""Packs the media of whole lines. Lines that are alike share one copy of their numbers."""
 
 import numpy as np
 
@@ -35,40 +35,41 @@ class Bulk:
     def pack(self, program: Program, component: int) -> list[Runs]:
         """Write the gains of one E component, and return its runs for the pole stage."""
         layout = program.layout
-        kinds, added_across, kind_of_row = self._distinct_rows(program, component)
+        kinds, added_across, kind_of_line = self._distinct_lines(program, component)
         spare = layout.padded(layout.shape[2]) - layout.shape[2]
         kinds = np.pad(kinds, [(0, 0), (0, spare)])
         added_along = self._added[component][layout.order[2]]
         added = added_across[:, None] + np.pad(added_along, (0, spare), constant_values=np.inf)
         start = program.table.add(self.coefficients.gain(kinds, added))
-        program.descriptors[:, t.GAIN + layout.turned(component)] = (
-            start + kind_of_row * kinds.shape[1]
-        ) // layout.stencil.width
+        starts = (start + kind_of_line * kinds.shape[1]) // layout.stencil.width
+        program.describe_lines(t.GAIN + layout.turned(component), starts)
         if self.coefficients.lossless and not self._absorbs:
             return []
 
         granules = kinds.shape[1] // layout.granule
+        lanes = np.arange(len(kinds) * granules) % granules * layout.granule
         firsts, items = self.coefficients.pack_runs(
             program,
             kinds.reshape(-1, layout.granule),
             added.reshape(-1, layout.granule),
-            np.arange(len(kinds) * granules) % granules == 0,
+            lanes % layout.piece_cells == 0,
         )
         per_kind = np.bincount(firsts // granules, minlength=len(kinds))
-        counts = per_kind[kind_of_row]
-        rows = np.repeat(np.arange(layout.rows), counts)
-        runs = np.arange(len(rows)) + (per_kind.cumsum()[kind_of_row] - counts.cumsum())[rows]
-        fields = layout.row_start(rows, component) + firsts[runs] % granules * layout.granule
+        counts = per_kind[kind_of_line]
+        lines = np.repeat(np.arange(layout.lines), counts)
+        runs = np.arange(len(lines)) + (per_kind.cumsum()[kind_of_line] - counts.cumsum())[lines]
+        fields = layout.line_start(lines, component) + lanes[firsts[runs]]
+        rows = lines * layout.pieces + lanes[firsts[runs]] // layout.piece_cells
         return [(rows, place_runs(program, items[runs], fields))]
 
-    def _distinct_rows(self, program: Program, component: int) -> tuple[Ints, Floats, Ints]:
-        """The mixtures and added conductivity of each kind of row, and the kind of each row."""
+    def _distinct_lines(self, program: Program, component: int) -> tuple[Ints, Floats, Ints]:
+        """The mixtures and added conductivity of each kind of line, and each line's kind."""
         order = program.layout.order
         mixtures = self.media.rows[component].transpose(order)
         added = np.add.outer(self._added[component][order[0]], self._added[component][order[1]])
         salt = np.random.default_rng(0).integers(2**64, size=mixtures.shape[2] + 1, dtype=np.uint64)
         digests = np.einsum("ijk,k->ij", mixtures, salt[1:], dtype=np.uint64, casting="unsafe")
         digests += added.view(np.uint32) * (salt[0] | np.uint64(1))
-        _, examples, kind_of_row = np.unique(digests.ravel(), True, True)
+        _, examples, kind_of_line = np.unique(digests.ravel(), True, True)
         i, j = np.divmod(examples, mixtures.shape[1])
-        return mixtures[i, j], added[i, j], kind_of_row
+        return mixtures[i, j], added[i, j], kind_of_line

@@ -8,22 +8,23 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.schemas.rows import reachable, row_order, varies
+from yeeflow.schemas.rows import line_pieces, reachable, row_order, varies
 from yeeflow.solver.tables import Stencil
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows (i, j) along the lane axis k; `order` names the x, y or z that each of them is.
+    """Lines (i, j) along the lane axis k; `order` names the x, y or z that each of them is.
 
-    A row holds its stored components one after another, each padded with at least one zero. Row
+    A line holds its stored components one after another, each padded with at least one zero. Line
     -1 is all zeros, and is the neighbour beyond a wall. H is stored times `parity`·eta0.
+    The kernels step rows. A row is a line, unless a CPU cuts long lines into `pieces`.
     """
 
     grid: Grid
     order: tuple[int, ...]
     stencil: Stencil
-    granule: int  # words that rows and runs are aligned to
+    granule: int  # words that lines and runs are aligned to
     coupled: bool  # whether an E sample is only final once the next row has been visited
 
     @classmethod
@@ -50,20 +51,40 @@ class Layout:
         return 1 if self.order[1] == (self.order[0] + 1) % 3 else -1
 
     @property
-    def rows(self) -> int:
+    def lines(self) -> int:
         return self.shape[0] * self.shape[1]
+
+    @cached_property
+    def piece_cells(self) -> int:
+        pieces = line_pieces(self.grid, self.order) if self.stencil.width > 1 else 1
+        return self.padded(-(-self.shape[2] // pieces))
+
+    @property
+    def pieces(self) -> int:
+        return -(-self.shape[2] // self.piece_cells)
+
+    @property
+    def rows(self) -> int:
+        return self.lines * self.pieces
+
+    @property
+    def sweep(self) -> list[tuple[int, bool]]:
+        """The rows as a plane: how many lie along each of its sides, and whether that wraps."""
+        counts = *self.shape[:2], self.pieces
+        sides = [(n, axis.wraps) for n, axis in zip(counts, self.axes, strict=True) if n > 1]
+        return [*sides, (1, False), (1, False)][:2]
 
     @property
     def pitch(self) -> int:
         return self.padded(self.shape[2] + 1)
 
     @property
-    def row_words(self) -> int:
+    def line_words(self) -> int:
         return self.pitch * len(self.stencil.components)
 
     @property
     def field_words(self) -> int:
-        return (self.rows + 1) * self.row_words + self.granule
+        return (self.lines + 1) * self.line_words + self.granule
 
     def padded(self, words: int) -> int:
         return -(-words // self.granule) * self.granule
@@ -76,20 +97,24 @@ class Layout:
         return self.turned(component) in self.stencil.components
 
     def row(self, cells: Ints) -> Ints:
-        """The rows of cells given as [..., (x, y, z)]."""
+        return self.line(cells) * self.pieces + cells[..., self.order[2]] // self.piece_cells
+
+    def line(self, cells: Ints) -> Ints:
+        """The lines of cells given as [..., (x, y, z)]."""
         return (
             cells[..., self.order[0]].astype(np.int64) * self.shape[1] + cells[..., self.order[1]]
         )
 
-    def row_start(self, rows: Ints, component: int) -> Ints:
-        return (rows + 1) * self.row_words + self.stencil.slot(self.turned(component)) * self.pitch
+    def line_start(self, lines: Ints, component: int) -> Ints:
+        slot = self.stencil.slot(self.turned(component))
+        return (lines + 1) * self.line_words + slot * self.pitch
 
     def address(self, component: int, cells: Ints) -> Ints:
-        return self.row_start(self.row(cells), component) + cells[..., self.order[2]]
+        return self.line_start(self.line(cells), component) + cells[..., self.order[2]]
 
     def finishing_row(self, component: int, cells: Ints) -> Ints:
         """The row after which a sample holds its final value for the step."""
-        if not self.coupled or component > 2 or component == self.order[2]:
+        if not self.coupled or component > 2:
             return self.row(cells)
         axis, beyond = self.grid.axes[component], cells.copy()
         beyond[..., component] += 1

@@ -47,7 +47,7 @@ class Program:
         self.table = Shelf(np.float32, layout.granule)
         self.lookup = Shelf(np.int32, 1)
         self.header = np.zeros(t.HEADER, np.int32)
-        self.descriptors = np.zeros((layout.rows, t.DESCRIPTOR), np.int32)
+        self.descriptors = np.zeros((layout.lines, layout.pieces, t.DESCRIPTOR), np.int32)
         self._bounds = np.zeros((t.STAGES, layout.rows + 1), np.int32)
         self.state.reserve(layout.field_words)
         self.lookup.add(self.header)
@@ -55,6 +55,10 @@ class Program:
         self.header[t.BOUNDS] = self.lookup.add(self._bounds)
         self.header[t.ROW_COUNT] = layout.rows
         self.items: dict[int, int] = {}  # how many each stage has, if any
+
+    def describe_lines(self, word: int, values: Ints) -> None:
+        """Set one word in the descriptors of all the rows of each line."""
+        self.descriptors[..., word] = values[:, None]
 
     def close_state(self) -> None:
         """Fix the size of one part. Items that act on both can be added from here on."""
@@ -76,7 +80,7 @@ class Program:
         start = self.lookup.add(items[np.argsort(rows, kind="stable")])
         counts = np.bincount(rows, minlength=self.layout.rows)
         self._bounds[stage] = start + t.item_size(stage) * np.append(0, np.cumsum(counts))
-        self.descriptors[counts > 0, t.BUSY] |= 1 << stage
+        self.descriptors[counts.reshape(self.layout.lines, -1) > 0, t.BUSY] |= 1 << stage
         self.items[stage] = len(rows)
 
     def add_taps(self, stage: int, terms: list[Terms]) -> None:

@@ -15,16 +15,19 @@ def pack_rows(program: Program, layers: Layers) -> None:
     layout, width = program.layout, program.layout.stencil.width
     vectors = -(-layout.shape[2] // width)
     program.header[[t.PITCH, t.VECTORS, t.CELLS]] = layout.pitch // width, vectors, layout.shape[2]
-    rows = np.arange(layout.rows)
-    program.descriptors[:, t.BASE] = (rows + 1) * (layout.row_words // width)
-    for a, places in enumerate(np.divmod(rows, layout.shape[1])):
+    lines, span = np.arange(layout.lines), layout.piece_cells // width
+    firsts = span * np.arange(layout.pieces)
+    program.descriptors[..., t.FIRST] = firsts
+    program.descriptors[..., t.END] = np.minimum(firsts + span, vectors)
+    program.describe_lines(t.BASE, (lines + 1) * (layout.line_words // width))
+    for a, places in enumerate(np.divmod(lines, layout.shape[1])):
         _pack_row_axis(program, layers, a, places)
     _pack_lane_axis(program, layers)
 
 
 def _pack_row_axis(program: Program, layers: Layers, a: int, places: Ints) -> None:
     layout = program.layout
-    axis, rows_apart = layout.axes[a], layout.shape[1] if a == 0 else 1
+    axis, lines_apart = layout.axes[a], layout.shape[1] if a == 0 else 1
     numbers = np.zeros((axis.samples, 2, t.AXIS_NUMBERS))
     numbers[..., t.COS] = 1
     for magnetic, (step, seam) in enumerate([(-1, 0), (1, axis.samples - 1)]):
@@ -33,12 +36,11 @@ def _pack_row_axis(program: Program, layers: Layers, a: int, places: Ints) -> No
         ).T
         phase = step * axis.bloch_phase
         numbers[seam, magnetic, [t.COS, t.SIN]] = np.cos(phase), np.sin(phase)
-        beside = np.arange(layout.rows) + ((places + step) % axis.samples - places) * rows_apart
+        beside = np.arange(layout.lines) + ((places + step) % axis.samples - places) * lines_apart
         beside = np.where((places != seam) | axis.wraps, beside, -1)
-        program.descriptors[:, t.BESIDE + 2 * magnetic + a] = (beside + 1) * (
-            layout.row_words // layout.stencil.width
-        )
-    program.descriptors[:, t.NUMBERS + a] = program.table.add(numbers) + places * numbers[0].size
+        starts = (beside + 1) * (layout.line_words // layout.stencil.width)
+        program.describe_lines(t.BESIDE + 2 * magnetic + a, starts)
+    program.describe_lines(t.NUMBERS + a, program.table.add(numbers) + places * numbers[0].size)
     absorbing = np.any(numbers[..., t.FEED] != 0, axis=1)
     _reserve_psi(program, a, absorbing[places], int(program.header[t.VECTORS]))
 
@@ -56,13 +58,12 @@ def _pack_lane_axis(program: Program, layers: Layers) -> None:
     header[t.LANE_TURN] = program.table.add([np.cos(phase), np.sin(phase)]) if axis.wraps else -1
     low, high = lane_layers(axis, width)
     header[[t.LOW_LAYER, t.HIGH_LAYER]] = low, high
-    _reserve_psi(program, 2, np.ones(layout.rows, bool), low + vectors - high)
+    _reserve_psi(program, 2, np.ones(layout.lines, bool), low + vectors - high)
 
 
 def _reserve_psi(program: Program, a: int, needed: Bools, vectors: int) -> None:
     stencil = program.layout.stencil
-    per_row = 2 * stencil.psi_count(a) * vectors
-    start = program.state.reserve(int(needed.sum()) * per_row * stencil.width) // stencil.width
-    program.descriptors[:, t.PSI + a] = np.where(
-        needed, start + (needed.cumsum() - 1) * per_row, -1
-    )
+    per_line = 2 * stencil.psi_count(a) * vectors
+    start = program.state.reserve(int(needed.sum()) * per_line * stencil.width) // stencil.width
+    starts = start + (needed.cumsum() - 1) * per_line
+    program.describe_lines(t.PSI + a, np.where(needed, starts, -1))

@@ -68,21 +68,37 @@ class Tape:
                 self.width += parts * block.size
 
     def pack(self, program: Program, stage: int) -> None:
-        layout, rows, items = self._layout, [], []
+        rows, items = [], []
         for block, start in self._starts.items():
-            lanes = block.ranges[layout.order[2]]
-            heads = [r[:1] if a == layout.order[2] else r for a, r in enumerate(block.ranges)]
-            cells = np.stack(np.meshgrid(*heads, indexing="ij"), -1)
-            cells = cells.transpose(*layout.order, 3).reshape(-1, 3)
+            finishing, copies = self._copies(block)
             for part, shift in enumerate(program.part_shifts[: self._parts]):
-                sources = layout.address(block.component, cells) + shift
-                targets = start + part * block.size + len(lanes) * np.arange(len(cells))
-                rows.append(layout.finishing_row(block.component, cells))
-                items.append(
-                    np.column_stack(np.broadcast_arrays(sources, len(lanes), lanes.step, targets))
-                )
+                rows.append(finishing)
+                items.append(copies + np.array([shift, 0, 0, start + part * block.size]))
         if items:
             program.add_items(stage, np.concatenate(rows), np.concatenate(items))
+
+    def _copies(self, block: Block) -> tuple[Ints, Ints]:
+        """The row and the item of each stretch of the block that one row finishes."""
+        layout, k = self._layout, self._layout.order[2]
+        lanes = block.ranges[k]
+        line = self._cells([r if a == k else r[:1] for a, r in enumerate(block.ranges)])
+        firsts = np.flatnonzero(np.diff(layout.finishing_row(block.component, line), prepend=-1))
+        heads = self._cells([line[firsts, k] if a == k else r for a, r in enumerate(block.ranges)])
+        lines = len(heads) // len(firsts)
+        counts = np.tile(np.diff(firsts, append=len(lanes)), lines)
+        columns = (
+            layout.address(block.component, heads),
+            counts,
+            lanes.step,
+            counts.cumsum() - counts,
+        )
+        copies = np.column_stack(np.broadcast_arrays(*columns))
+        return layout.finishing_row(block.component, heads), copies
+
+    def _cells(self, indices: list[Any]) -> Ints:
+        """All cells with these indices along x, y and z, in the order of storage."""
+        cells = np.stack(np.meshgrid(*indices, indexing="ij"), -1)
+        return cells.transpose(*self._layout.order, 3).reshape(-1, 3)
 
     def read(self, lines: Floats, block: Block) -> Floats:
         """A block's stored values as [line, part, point]."""

@@ -6,6 +6,7 @@ import pytest
 from tests.backends import skip_if_emulated
 from tests.solver.oracle import Oracle
 from yeeflow.raster.media import Couplings, Media, Mixtures, Series
+from yeeflow.schemas import rows
 from yeeflow.schemas.constants import C0, ETA0, UM
 from yeeflow.schemas.grid import Axis, Grid
 from yeeflow.solver import backends, devices
@@ -45,10 +46,10 @@ def random_job(rng, faces, sizes, components):
     def cells(count):
         return rng.integers(grid.shape, size=(count, 3))
 
-    rows = tuple(rng.integers(5, size=shape) * (rng.random(shape) < 0.1) for _ in range(3))
+    kinds = tuple(rng.integers(5, size=shape) * (rng.random(shape) < 0.1) for _ in range(3))
     component, split = rng.choice([c for c in components if c < 3], 40), cells(40)
     for c, cell in zip(component, split, strict=True):
-        rows[c][tuple(cell)] = 1
+        kinds[c][tuple(cell)] = 1
     series = Series(
         *(np.concatenate([x, x]) for x in (component, split)),
         np.full(80, 0.2),
@@ -81,7 +82,7 @@ def random_job(rng, faces, sizes, components):
     ]
     everything = [Block(c, tuple(map(range, grid.shape))) for c in range(6)]
     strided = [Block(c, tuple(range(n // 3, n, 2) for n in grid.shape)) for c in range(6)]
-    media = Media(rows, MIXTURES, series, couplings)
+    media = Media(kinds, MIXTURES, series, couplings)
     return Job(grid, Layers(3, 3, 500, 1.5, 2.5), media, drives, 2, strided, everything)
 
 
@@ -121,6 +122,7 @@ def tiles(request, device, monkeypatch):
     if request.param:
         monkeypatch.setattr(backends, "TILE_BYTES", 3000)
         monkeypatch.setattr(backends, "SMALLEST_TILE_BYTES", 1)
+        monkeypatch.setattr(rows, "PIECE_CELLS", 14)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -145,6 +147,11 @@ def test_3d_matches_the_oracle(device, tiles, seed):
         (["bloch", "bloch", "pml"], [1, 1, 70], range(6)),
         (["periodic", "periodic", "pml"], [1, 1, 70], [0]),
         (["periodic", "periodic", "periodic"], [2, 3, 20], range(6)),
+        (["periodic", "periodic", "periodic"], [1, 1, 75], [0]),
+        (["bloch", "bloch", "bloch"], [1, 1, 49], range(6)),
+        (["bloch", "bloch", "bloch"], [9, 1, 61], range(6)),
+        (["pml", "periodic", "periodic"], [9, 64, 1], [0, 1, 5]),
+        (["mirror+", "pmc", "periodic"], [10, 48, 1], [0, 1, 5]),
     ],
 )
 def test_flat_and_thin_grids_match_the_oracle(device, tiles, faces, sizes, components):
