@@ -16,6 +16,7 @@ import taichi as ti
 
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.machine import solver_threads
+from yeeflow.solver.kernels import front_end
 
 _SOFTWARE_VULKAN = ("llvmpipe", "swiftshader")
 
@@ -152,6 +153,7 @@ def _initialise(device: Device) -> None:
         }
     if device.backend == "vulkan":
         os.environ["TI_VISIBLE_DEVICE"] = str(device.index)
+    front_end.shorten()
     with contextlib.redirect_stdout(sys.stderr), _flushing_denormals():
         ti.init(getattr(ti, device.backend), **options)
 

@@ -71,6 +71,13 @@ def _place(unrolled, step, rows, wraps):
 
 
 @ti.func
+def _follow(done: ti.template(), strip, seen: ti.template(), reached):
+    """Spin until the strip before has taken so many tile-steps."""
+    while seen < reached:
+        seen = ti.atomic_max(done[(strip - 1) * COUNTER_SPACING], 0)
+
+
+@ti.func
 def _sweep_strip(m: ti.template(), done: ti.template(), strip, steps, rows, wraps, tile, tiles):
     seen = ti.select(strip == 0, tiles[1] * steps, 0)
     for b in range(tiles[1]):
@@ -79,16 +86,17 @@ def _sweep_strip(m: ti.template(), done: ti.template(), strip, steps, rows, wrap
             i1 = ti.min(i0 + tile[0], rows[0] + 2 * wraps[0] * (step + 1))
             j1 = ti.min(j0 + tile[1], rows[1] + 2 * wraps[1] * (step + 1))
             i0, j0 = ti.max(i0, 2 * wraps[0] * step), ti.max(j0, 2 * wraps[1] * step)
-            reached = b * steps + step + 1
-            while seen < reached:
-                seen = ti.atomic_max(done[(strip - 1) * COUNTER_SPACING], 0)
-            active = active_stages(m, step)
-            for across in range(i0, i1):
-                i, due_i = _place(across, step, rows[0], wraps[0])
-                for along in range(j0, j1):
-                    j, due_j = _place(along, step, rows[1], wraps[1])
-                    _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
-            ti.atomic_add(done[strip * COUNTER_SPACING], 1)
+            if i0 < i1 and j0 < j1:
+                _follow(done, strip, seen, b * steps + step + 1)
+                active = active_stages(m, step)
+                for across in range(i0, i1):
+                    i, due_i = _place(across, step, rows[0], wraps[0])
+                    for along in range(j0, j1):
+                        j, due_j = _place(along, step, rows[1], wraps[1])
+                        _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
+                ti.atomic_max(done[strip * COUNTER_SPACING], b * steps + step + 1)
+    _follow(done, strip, seen, tiles[1] * steps)
+    ti.atomic_max(done[strip * COUNTER_SPACING], tiles[1] * steps)
 
 
 @ti.kernel
