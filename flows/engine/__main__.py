@@ -4,6 +4,7 @@ It answers each line with `{"run_id"}` or `{"issues"}`. After an empty line or t
 finishes its runs and exits.
 """
 
+import functools
 import gc
 import os
 import sys
@@ -18,8 +19,13 @@ def main(device: str) -> None:
     gc.disable()  # until Prefect has loaded: imports make many objects and no garbage
     sys.setswitchinterval(0.001)  # short calls wait less behind a thread that is importing
 
-    from yeeflow.flows.engine.requests import serve
+    import ssl
 
+    from yeeflow.flows.engine.requests import serve
+    from yeeflow.flows.engine.settings import users_server
+
+    if not users_server():  # each Prefect client would read all root certificates, and use none
+        ssl.create_default_context = functools.cache(ssl.create_default_context)
     serve(wire)
     sys.stderr.flush()
     os._exit(0)  # all is saved, and tearing Prefect down would take another half second

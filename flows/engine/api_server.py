@@ -4,21 +4,24 @@ The stock ephemeral server loses task runs at exit, has no password and outlives
 """
 
 import asyncio
+import base64
 import contextlib
+import hmac
 import socket
 import threading
 from collections.abc import AsyncIterator
-from typing import Any, cast
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
 from prefect.server.api import admin, artifacts, events, flow_runs, flows, logs, task_runs
-from prefect.server.api import server as prefect_server
 from prefect.server.database import provide_database_interface
 from prefect.server.events.services.event_persister import EventPersister
 from prefect.server.exceptions import ObjectNotFoundError
 from prefect.server.services.task_run_recorder import TaskRunRecorder
+from prefect.settings import PREFECT_SERVER_API_AUTH_STRING
 from sqlalchemy.exc import DBAPIError, IntegrityError
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from yeeflow.flows.engine.database import is_current, setup_lock, wanted_home
 
@@ -57,26 +60,40 @@ class ApiServer:
 
 
 def _app() -> FastAPI:
-    handlers = {
-        DBAPIError: _retry_soon,
-        IntegrityError: prefect_server.integrity_exception_handler,
-        ObjectNotFoundError: prefect_server.prefect_object_not_found_exception_handler,
-    }
-    # FastAPI builds each router when a request first passes it, so those that we call go first.
-    used = [each.router for each in (flows, flow_runs, admin, artifacts, events, logs, task_runs)]
-    others = [router for router in prefect_server.API_ROUTERS if router not in used]
-    prefect_server.API_ROUTERS = cast(Any, (*used, *others))
+    """Only the routes that record a run, as they are: Prefect's whole app takes a second more."""
+    used = flows, flow_runs, admin, artifacts, events, logs, task_runs
+    api = FastAPI(
+        routes=[route for module in used for route in module.router.routes],
+        exception_handlers={DBAPIError: _database_failure, ObjectNotFoundError: _not_found},
+        openapi_url=None,
+    )
     app = FastAPI(openapi_url=None)
-    api = prefect_server.create_api_app(fast_api_app_kwargs={"exception_handlers": handlers})
-    app.mount("/api", api)
+    app.mount("/api", _behind_password(api))
     return app
 
 
-async def _retry_soon(request: Request, error: Exception) -> Response:
-    """When SQLite is busy, a client without this header sleeps for two seconds."""
-    response = await prefect_server.custom_internal_exception_handler(request, error)
-    response.headers["Retry-After"] = "0.05"
-    return response
+def _behind_password(app: ASGIApp) -> ASGIApp:
+    """Prefect's websockets ask for the password themselves."""
+    expected = b"Basic " + base64.b64encode(PREFECT_SERVER_API_AUTH_STRING.value().encode())
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        given = dict(scope["headers"]).get(b"authorization", b"")
+        allowed = scope["type"] == "websocket" or hmac.compare_digest(given, expected)
+        await (app if allowed else Response(status_code=401))(scope, receive, send)
+
+    return guarded
+
+
+async def _not_found(request: Request, error: Exception) -> Response:
+    return JSONResponse({"exception_message": str(error)}, 404)
+
+
+async def _database_failure(request: Request, error: DBAPIError) -> Response:
+    """When SQLite is busy, a client that is not told how long to wait sleeps for two seconds."""
+    if getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+        return Response(status_code=503, headers={"Retry-After": "0.05"})
+    status = 409 if isinstance(error, IntegrityError) else 500
+    return JSONResponse({"exception_message": str(error.orig)}, status)
 
 
 @contextlib.asynccontextmanager
