@@ -7,7 +7,7 @@ import math
 
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.machine import core_speed, simd_width, solver_threads
-from yeeflow.schemas.rows import pml_vectors, row_order, step_work
+from yeeflow.schemas.rows import line_pieces, pml_vectors, row_order, step_work
 from yeeflow.schemas.wire import Simulation
 from yeeflow.schemas.workload import Workload
 
@@ -71,7 +71,9 @@ def solve_seconds(sim: Simulation, grid: Grid, device: str = "cpu") -> tuple[flo
 
 def _speedup(grid: Grid, work: Workload) -> float:
     """Threads share out strips of rows, so thin and small grids use only some."""
-    strips = min(sorted(grid.shape)[1] / 2, 4 * work.components * work.cells / 250e3)
+    order = row_order(grid, 8)
+    rows = max(grid.shape[order[0]], line_pieces(grid, order))
+    strips = min(rows / 2, 4 * work.components * work.cells / 125e3)
     return float(max(1, min(solver_threads(), strips)) ** 0.88)
 
 

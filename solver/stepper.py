@@ -34,7 +34,7 @@ class Stepper:
         )
         self._unit, self._wave_count = packed.unit_v_per_m, job.wave_count
         # Deep launches hide their own cost on small grids; on large ones a cancel must not wait.
-        deepest = max(32, min(4096, 2**25 // job.grid.num_cells))
+        deepest = max(32, min(4096, 2**26 // job.grid.num_cells))
         widest = max(self.probes.width, job.wave_count, 1)
         self.most_steps = max(1, min(deepest, BUFFER_WORDS // widest))
         self.slots = max(2, min(self.most_steps, BUFFER_WORDS // 4 // max(self.samples.width, 1)))

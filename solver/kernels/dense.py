@@ -112,17 +112,19 @@ def _updated(m: ti.template(), r: ti.template(), term: ti.template(), v, slope):
 
 
 @ti.func
-def _remember(m: ti.template(), term: ti.template(), layer: ti.template(), place, slope):
-    """The CPML recursion. A layer adds what this returns to the term's slope."""
+def _psi_at(m: ti.template(), term: ti.template(), layer: ti.template(), place):
     count, slot = ti.static(m.stencil.psi_count(term.axis), m.stencil.psi_slot(term))
     at = layer.psi + ti.static(term.target // 3 * count) * layer.vectors
     if ti.static(m.slots):  # one stream for a CPU, and neighbouring words for a GPU's threads
-        at += place * count + slot
-    else:
-        at += place + slot * layer.vectors
-    psi = layer.decay * m.state[at] + layer.feed * slope
-    m.state[at] = psi
-    return psi
+        return at + place * count + slot
+    else:  # noqa: RET505
+        return at + place + slot * layer.vectors
+
+
+@ti.func
+def _psi(m: ti.template(), layer: ti.template(), at, slope):
+    """The CPML recursion. A layer adds this to a slope."""
+    return layer.decay * m.state[at] + layer.feed * slope
 
 
 @ti.func
@@ -130,25 +132,32 @@ def _curl(m: ti.template(), r: ti.template(), stretched: ti.template(), v):
     """The update of one vector, inside the layers of the `stretched` row axes."""
     terms, curls = ti.static(m.stencil.terms(r.magnetic), m.stencil.curls(r.magnetic))
     slopes = [_slope(m, r, term, v) for term in ti.static(terms)]
+    psi = [slope for slope in ti.static(slopes)]
     for k, term in ti.static(enumerate(terms)):
         if ti.static(term.axis in stretched):
-            slopes[k] = slopes[k] + _remember(m, term, r.layers[term.axis], v, slopes[k])
+            layer = ti.static(r.layers[term.axis])
+            psi[k] = _psi(m, layer, _psi_at(m, term, layer, v), slopes[k])
+            slopes[k] = slopes[k] + psi[k]
     for first, second in ti.static(curls):
         if ti.static(second != first):
             slopes[first] = slopes[first] - slopes[second]
     new = [_updated(m, r, terms[curl[0]], v, slopes[curl[0]]) for curl in ti.static(curls)]
     for k, curl in ti.static(enumerate(curls)):
         _store(m, r, terms[curl[0]], v, new[k])
+    for k, term in ti.static(enumerate(terms)):
+        if ti.static(term.axis in stretched):
+            m.state[_psi_at(m, term, r.layers[term.axis], v)] = psi[k]
 
 
 @ti.func
-def _absorb(m: ti.template(), r: ti.template(), axis: ti.template(), layer: ti.template(), at, v):
+def _absorb(m: ti.template(), r: ti.template(), axis: ti.template(), layer: ti.template(), place, v):
     """Corrects a vector that `_curl` has updated as if it lay outside this axis's layer."""
     terms = ti.static(m.stencil.terms_along(r.magnetic, axis))
-    slopes = [_slope(m, r, term, v) for term in ti.static(terms)]
-    psi = [_remember(m, term, layer, at, slopes[k]) for k, term in ti.static(enumerate(terms))]
+    at = [_psi_at(m, term, layer, place) for term in ti.static(terms)]
+    psi = [_psi(m, layer, at[k], _slope(m, r, term, v)) for k, term in ti.static(enumerate(terms))]
     new = [_updated(m, r, term, v, psi[k]) for k, term in ti.static(enumerate(terms))]
     for k, term in ti.static(enumerate(terms)):
+        m.state[at[k]] = psi[k]
         _store(m, r, term, v, new[k])
 
 
@@ -158,10 +167,14 @@ def _sweep_in_layers(m: ti.template(), r: ti.template()):
     inside = [m.lookup[r.entry + t.PSI + a] >= 0 for a in ti.static(range(2))]
     for stretched in ti.static(m.stencil.layer_sets()):
         if inside[0] == ti.static(0 in stretched) and inside[1] == ti.static(1 in stretched):
-            v = r.first
-            while _within(m, r.entry, v):
-                _curl(m, r, stretched, v)
-                v += r.stride
+            if ti.static(stretched):
+                v = r.first
+                while _within(m, r.entry, v):
+                    _curl(m, r, stretched, v)
+                    v += 1
+            else:
+                for v in range(r.first, _address(m, m.lookup[r.entry + t.END])):
+                    _curl(m, r, stretched, v)
 
 
 @ti.func

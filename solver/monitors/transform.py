@@ -1,5 +1,7 @@
 """The running Fourier sums of one monitor."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
@@ -11,8 +13,8 @@ from yeeflow.solver.monitors.sampling import Sampling
 
 SKETCH_POINTS = 1024
 BATCH_POINTS = 2**17
-TILE_POINTS = 4096  # the product's output stays in cache until it is added
-THREADED_PRODUCT = 2**26  # waking BLAS's threads takes longer than any smaller product
+TILE_PHASORS, LEAST_TILE_POINTS = 2**16, 1024  # a product stays in cache until it is added
+THREAD_SUMS = 2**18  # fewer are added sooner than another thread starts
 BLAS = ThreadpoolController()
 
 
@@ -102,9 +104,16 @@ class Transform:
         matrix = matrix.reshape(2 * len(phases), -1)
         samples = self._buffer[: self._waiting].reshape(matrix.shape[1], -1)
         sums = self._sums.reshape(len(matrix), -1)
-        is_large = matrix.size * min(sums.shape[1], TILE_POINTS) >= THREADED_PRODUCT
-        with BLAS.limit(limits=solver_threads() if is_large else 1):
-            for start in range(0, sums.shape[1], TILE_POINTS):
-                tile = slice(start, start + TILE_POINTS)
+        points = max(LEAST_TILE_POINTS, TILE_PHASORS // len(phases))
+
+        def add_tiles(starts: range) -> None:
+            for start in starts:
+                tile = slice(start, start + points)
                 sums[:, tile] += matrix @ samples[:, tile]
+
+        # Our own threads also share the adding, and unlike BLAS's they do not spin afterwards.
+        starts = range(0, sums.shape[1], points)
+        threads = min(solver_threads(), len(starts), 1 + sums.size // THREAD_SUMS)
+        with BLAS.limit(limits=1), ThreadPoolExecutor(threads) as pool:
+            list(pool.map(add_tiles, [starts[n::threads] for n in range(threads)]))
         self._waiting = 0

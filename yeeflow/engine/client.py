@@ -131,8 +131,9 @@ def shut_down() -> None:
     for engine in [_engines.pop(key) for key in list(_engines) if key[0] == os.getpid()]:
         engine.dismiss()
         if not engine.run_ids or not _any_running(engine.run_ids):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                engine.process.wait(EXIT_PATIENCE_S)
+            deadline = time.monotonic() + EXIT_PATIENCE_S
+            while engine.process.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.003)  # `wait` with a time-out would oversleep by up to 0.05 s
 
 
 def _any_running(run_ids: list[str]) -> bool:
