@@ -39,7 +39,7 @@ def row_order(grid: Grid, lanes: int) -> tuple[int, ...]:
 
 
 def line_pieces(grid: Grid, order: tuple[int, ...]) -> int:
-    """In 1D and 2D, long lines are stepped in pieces, which fit the cache and which threads share."""
+    """In 1D and 2D, a long line is stepped in pieces that fit the cache and that threads share."""
     _, j, k = (grid.axes[a] for a in order)
     return max(1, k.samples // PIECE_CELLS) if j.samples == 1 else 1
 

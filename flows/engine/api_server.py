@@ -10,20 +10,25 @@ import hmac
 import socket
 import threading
 from collections.abc import AsyncIterator
+from datetime import timedelta
+from typing import cast
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from prefect.server.api import admin, artifacts, events, flow_runs, flows, logs, task_runs
 from prefect.server.database import provide_database_interface
-from prefect.server.events.services.event_persister import EventPersister
+from prefect.server.events.services import event_persister
 from prefect.server.exceptions import ObjectNotFoundError
-from prefect.server.services.task_run_recorder import TaskRunRecorder
+from prefect.server.services import task_run_recorder
+from prefect.server.utilities.messaging import create_consumer
 from prefect.settings import PREFECT_SERVER_API_AUTH_STRING
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from yeeflow.flows.engine.database import is_current, setup_lock, wanted_home
+
+BATCH_EVENTS, TASK_FLUSH_S = 200, 0.25
 
 
 class ApiServer:
@@ -98,10 +103,14 @@ async def _database_failure(request: Request, error: DBAPIError) -> Response:
 
 @contextlib.asynccontextmanager
 async def _recording_services() -> AsyncIterator[None]:
-    services = TaskRunRecorder(), EventPersister()  # type: ignore[no-untyped-call]
-    running = [asyncio.create_task(service.start()) for service in services]
-    for service in services:
-        await service.started_event.wait()
-    yield
-    await asyncio.gather(*(service.stop() for service in services))
-    await asyncio.gather(*running, return_exceptions=True)
+    """Prefect's own services write each event by itself, or else wait a whole second."""
+    async with (
+        task_run_recorder.consumer(BATCH_EVENTS, cast(int, TASK_FLUSH_S)) as record_task,
+        event_persister.create_handler(BATCH_EVENTS, timedelta(seconds=5)) as record_event,
+    ):
+        consuming = asyncio.gather(
+            *(create_consumer("events").run(handler) for handler in (record_task, record_event))
+        )
+        yield
+        consuming.cancel()
+        await asyncio.wait([consuming])

@@ -54,7 +54,6 @@ def listen_and_configure() -> socket.socket | None:
         PREFECT_API_AUTH_STRING=password,
         PREFECT_SERVER_API_AUTH_STRING=password,
         PREFECT_CLIENT_MAX_RETRIES="100",  # at 0.05 s each, while SQLite is busy
-        PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE="200",
     )
     return listener
 

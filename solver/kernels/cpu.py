@@ -10,7 +10,9 @@ import taichi as ti
 
 from yeeflow.schemas.machine import simd_width
 from yeeflow.solver import tables as t
-from yeeflow.solver.kernels.dense import Memory, measure_row, update_row
+from yeeflow.solver.kernels.dense import update_row
+from yeeflow.solver.kernels.energy import measure_row
+from yeeflow.solver.kernels.row import Memory
 from yeeflow.solver.kernels.sparse import active_stages, first_item, run_item
 
 Array = ti.types.ndarray(ndim=1)

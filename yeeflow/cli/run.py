@@ -25,9 +25,9 @@ def execute(args: argparse.Namespace) -> int:
     from yeeflow.engine.waiting import finish
 
     with progress_bar():
-        run_id = start_simulation(args.spec, args.output_dir, args.device, not args.no_reuse)
-        warm_up(args.device).dismiss()  # so it saves the history while we print
-        record = finish(run_id)
+        record = finish(
+            start_simulation(args.spec, args.output_dir, args.device, not args.no_reuse)
+        )
     answer = answer_of(SimulationAnswer, record)
     if args.json:
         print_json(answer)
