@@ -25,7 +25,8 @@ def main(device: str) -> None:
     from yeeflow.flows.engine.settings import users_server
 
     if not users_server():  # each Prefect client would read all root certificates, and use none
-        ssl.create_default_context = functools.cache(ssl.create_default_context)
+        cached = functools.cache(ssl.create_default_context)
+        ssl.create_default_context = cached  # type: ignore[assignment]
     serve(wire)
     sys.stderr.flush()
     os._exit(0)  # all is saved, and tearing Prefect down would take another half second

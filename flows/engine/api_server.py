@@ -28,7 +28,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from yeeflow.flows.engine.database import is_current, setup_lock, wanted_home
 
-BATCH_EVENTS, TASK_FLUSH_S = 200, 0.25
+BATCH_EVENTS, TASK_FLUSH_S = 200, 0.1
 
 
 class ApiServer:
