@@ -158,7 +158,8 @@ def update_row(m: ti.template(), row, part, magnetic: ti.template(), thread, str
     lanes = address(m, m.lookup[t.LANE_NUMBERS] + magnetic * (3 * vectors + 1))
     gain = [address(m, m.lookup[entry + t.GAIN + c]) for c in ti.static(range(3))]
     place = ti.static((magnetic, entry, own, base, pitch, vectors))
-    r = ti.static(Row(*place, beside, at, metric, lanes, gain, layers, first, stride))
+    rest = ti.static((beside, at, metric, lanes, gain, layers, first, stride))
+    r = ti.static(Row._make(place + rest))
     if ti.static(m.slots):
         _sweep_in_layers(m, r)
     else:
