@@ -42,10 +42,16 @@ def _simd_extensions() -> set[str]:
 
 
 @cache
-def own_cores() -> int:
-    limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
+def own_processors() -> set[int]:
+    """The numbers of the logical processors that this process may run on."""
     if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
+
+
+@cache
+def own_cores() -> int:
+    limits = [psutil.cpu_count(logical=False) or len(own_processors()), len(own_processors())]
     if _CPU_QUOTA.is_file():
         quota, period = _CPU_QUOTA.read_text().split()
         if quota != "max":

@@ -4,12 +4,11 @@ The CPU kernel's threads wait for one another by spinning, so one that has to sh
 all the others to its pace. While other work runs, such as the engine starting, fewer do better.
 """
 
-import os
 import time
 
 import psutil
 
-from yeeflow.schemas.machine import solver_threads
+from yeeflow.schemas.machine import own_processors, solver_threads
 
 WINDOW_S = 0.2  # the system counts processor time in ticks of 10 ms
 
@@ -23,11 +22,12 @@ class FreeCores:
         if time.monotonic() - self._since[0] >= WINDOW_S:
             now = self._clocks()
             elapsed_s, others_s = now[0] - self._since[0], now[1] - self._since[1]
-            self._since, self._free = now, round((os.cpu_count() or 1) - others_s / elapsed_s)
+            self._since, self._free = now, round(len(own_processors()) - others_s / elapsed_s)
         return max(1, min(self._free, solver_threads()))
 
     @staticmethod
     def _clocks() -> tuple[float, float]:
-        """The time, and the processor time that other processes have used."""
-        used = psutil.cpu_times()
-        return time.monotonic(), used.user + used.system - time.process_time()
+        """The time, and the processor time that other processes have used of ours."""
+        times = enumerate(psutil.cpu_times(percpu=True))
+        used_s = sum(used.user + used.system for n, used in times if n in own_processors())
+        return time.monotonic(), used_s - time.process_time()

@@ -1,7 +1,8 @@
 """Whole jobs, from command to answer, through yeeflow, Meep and openEMS.
 
-    python -m benchmarks.speed --meep DIR [--openems PYTHON] [--seed N] [--warm] [SCENE ...]
+    python -m benchmarks.speed --meep DIR [--openems PYTHON] [--seed N] [SCENE ...]
 
+Each job runs from a cold command line, and then from Python with the engine warm.
 DIR is an environment made by `micromamba create -p DIR -c conda-forge 'pymeep=*=mpi_mpich*'`.
 """
 
@@ -13,6 +14,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +34,13 @@ AGREEMENT = 0.1  # smoothing, layers and the place of H differ, by a few per cen
 LONG_JOB_S = 30
 
 
+class Race(NamedTuple):
+    rival_s: float
+    cold: float  # how many times sooner we finish
+    warm: float
+    apart: float
+
+
 def timed(*command, **environment):
     began = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
@@ -41,11 +51,15 @@ def timed(*command, **environment):
     return time.perf_counter() - began
 
 
-def ours(spec, folder, warm):
-    if not warm:
-        return timed(Path(sys.executable).with_name("yeeflow"), "run", spec, "-o", folder)
+def cold(spec, folder):
+    return timed(Path(sys.executable).with_name("yeeflow"), "run", spec, "-o", folder)
+
+
+def warm(spec, folder):
+    """An engine that has just taken a few steps of this job has its kernel compiled."""
+    yf.run(spec | {"run": spec["run"] | {"n_steps": 16}}, folder / "first")
     began = time.perf_counter()
-    yf.run(spec, folder)
+    yf.run(spec, folder / "warm", reuse=False)
     return time.perf_counter() - began
 
 
@@ -72,7 +86,7 @@ def compare(name, spec, folder, args):
     (folder / "job.json").write_text(json.dumps(job))
     (folder / "spec.json").write_text(json.dumps(spec))
     low_s, high_s = cost.solve_seconds(sim, grid)
-    ours_s = ours(folder / "spec.json", folder / "run", args.warm)
+    ours_s, warm_s = cold(folder / "spec.json", folder / "run"), warm(spec, folder)
     result = open_result(folder / "run")
     run, planes = result.manifest["run"], [m for m in sim.monitors if m.type == "flux"]
     watts = {m.name: float(result.read(m.name, "flux")[len(m.freqs_hz) // 2]) for m in planes}
@@ -80,10 +94,11 @@ def compare(name, spec, folder, args):
         "Scene": f"`{name}`",
         "Cells": " × ".join(str(n) for n in grid.shape if n > 1),
         "Steps": grid.n_steps,
-        "Ours, s": f"{ours_s:.3g}",
+        "Cold, s": f"{ours_s:.3g}",
         "start, write": f"{ours_s - run['wall_seconds'] - run['setup_seconds']:.1f}",
         "set up": f"{run['setup_seconds']:.1f}",
         "step": f"{run['wall_seconds']:.3g}",
+        "Warm, s": f"{warm_s:.3g}",
         "Estimate, s": f"{low_s:.3g} to {high_s:.3g}"
         + ("" if low_s <= run["wall_seconds"] <= high_s else " MISSED"),
     }
@@ -116,7 +131,7 @@ def compare(name, spec, folder, args):
                 row[rival_name] += (
                     f" (set-up {answer['setup_s']:.1f}, steps {answer['step_s']:.1f})"
                 )
-            ratios[rival_name] = seconds, seconds / ours_s, apart
+            ratios[rival_name] = Race(seconds, seconds / ours_s, seconds / warm_s, apart)
     return row, ratios
 
 
@@ -125,7 +140,6 @@ def main():
     parser.add_argument("scenes", nargs="*", default=list(TABLE))
     parser.add_argument("--meep", type=Path)
     parser.add_argument("--openems", help="a Python that has openEMS, such as /usr/bin/python3")
-    parser.add_argument("--warm", action="store_true", help="keep one engine, as Python and MCP do")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=float, default=1.0, help="scales the number of steps")
     args = parser.parse_args()
@@ -135,7 +149,7 @@ def main():
         os.environ.update(PREFECT_HOME=f"{scratch}/prefect", YEEFLOW_HOME=f"{scratch}/yeeflow")
         first = Path(scratch, "first.json")
         first.write_text(json.dumps(TABLE["small_1d"](Draw(args.seed, 0.1))))
-        ours(first, Path(scratch, "first"), args.warm)
+        cold(first, Path(scratch, "first"))
         for name in args.scenes:
             Path(scratch, name).mkdir()
             row, ratios = compare(
@@ -147,11 +161,12 @@ def main():
             found.append(ratios)
         shut_down()  # a warm engine, before its home is removed
     for name in ("Meep", "openEMS"):
-        if ratios := [row[name][1] for row in found if name in row and row[name][0] > LONG_JOB_S]:
-            mean = np.exp(np.mean(np.log(ratios)))
-            print(f"\nJobs that take {name} over {LONG_JOB_S} s:", end=" ")
-            print(f"geometric mean {mean:.1f}×, least {min(ratios):.1f}×")
-    sys.exit(any(apart > AGREEMENT for row in found for _, _, apart in row.values()))
+        races = [row[name] for row in found if name in row and row[name].rival_s > LONG_JOB_S]
+        for start in ("cold", "warm") if races else ():
+            ratios = [getattr(race, start) for race in races]
+            print(f"\n{len(races)} jobs that take {name} over {LONG_JOB_S} s, {start}:", end=" ")
+            print(f"geometric mean {geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×")
+    sys.exit(any(race.apart > AGREEMENT for row in found for race in row.values()))
 
 
 main()

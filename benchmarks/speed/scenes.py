@@ -181,7 +181,7 @@ def mode_2d(draw):
         size,
         0.02,
         "pml pml periodic",
-        9000,
+        15000,
         [source],
         planes,
         [s.box([0, y, 0], [999, 0.3, 9], 6.25)],
@@ -205,11 +205,11 @@ def polygons(draw):
         structures.append({"geometry": shape, "medium": {"permittivity": 2.25}})
     planes = [s.flux("out", size[0] - 0.5, "x", band(20))]
     return draw.spec(
-        size, 0.025, "pml pml periodic", 5000, [s.dipole(middle, "Ez")], planes, structures
+        size, 0.025, "pml pml periodic", 7000, [s.dipole(middle, "Ez")], planes, structures
     )
 
 
-def stack_1d(draw, cells=40_000, layers=200, steps=400_000):
+def stack_1d(draw, cells=40_000, layers=200, steps=800_000):
     size, (_, _, z) = draw.size(0.005, 0, 0, cells)
     starts = z + np.cumsum(draw.rng.uniform(0.2, 0.4, layers))
     structures = [s.slab(start, start + 0.1, 1.2) for start in starts]
