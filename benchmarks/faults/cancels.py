@@ -1,4 +1,4 @@
-"""`python -m benchmarks.faults.cancels`: the seconds that a cancel takes, by job and by way.
+"""`python -m benchmarks.faults.cancels [WAY ...]`: the seconds that a cancel takes, by job and by way.
 
 The time runs from the request until the run reads as cancelled, or, for Ctrl-C, until the command
 has ended. The way `prefect` sends what the Cancel button of Prefect's interface sends.
@@ -8,6 +8,7 @@ import contextlib
 import json
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from benchmarks.faults.jobs import EXAMPLES, JOBS, THICKNESS
 from benchmarks.faults.lab import PATIENCE_S, Answer, Lab, Server, eventually, script
 
 ENDLESS = {"run": {"run_time_s": 1e-9, "shutoff": 0}}
+ONE_AT_A_TIME = {"YEEFLOW_THREADS": ""}  # each solve takes all the cores
 DWELL_S = 1.5  # lets the slow step get under way
 
 
@@ -130,10 +132,10 @@ def _prefect_api(lab: Lab) -> Iterator[str]:
             ui.terminate()
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch), YEEFLOW_THREADS="") as lab:
+def main(*ways: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch), **ONE_AT_A_TIME) as lab:
         with _prefect_api(lab) as api:
-            for way in ("tool", "Ctrl-C", "prefect"):
+            for way in ways or ("tool", "Ctrl-C", "prefect"):
                 server = lab.server()
                 for name, (call, at) in cases(lab.folder / way).items():
                     if name == "queued":
@@ -148,4 +150,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

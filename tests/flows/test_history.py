@@ -4,15 +4,18 @@ import contextlib
 import json
 import os
 import select
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import anyio
 import httpx
 import mcp
 import pytest
 
+from benchmarks.faults.jobs import JOBS, TRANSMISSION
 from tests.flows.jobs import PATIENCE_S, STAGES, eventually, long_slab, new_slab, script
 from tests.flows.jobs import wait_until_stepping as stepping
 from yeeflow.agent_tools import run_simulation, run_status
@@ -62,7 +65,7 @@ def completed_tasks(api, flow_run_id):
     return [task["name"] for task in tasks if task["state_type"] == "COMPLETED"]
 
 
-def test_an_agent_runs_a_job_over_stdio_and_nothing_reaches_a_decoy(api, tmp_path):
+def test_an_agent_runs_a_job_over_stdio_and_nothing_reaches_a_decoy(api, tmp_path, private_homes):
     async def agent(environment):
         server = mcp.StdioServerParameters(
             command=script("yeeflow-mcp"), env=environment, cwd=tmp_path
@@ -81,9 +84,16 @@ def test_an_agent_runs_a_job_over_stdio_and_nothing_reaches_a_decoy(api, tmp_pat
             run = await call("run_simulation", spec=spec, output_dir="out", wait_s=PATIENCE_S)
             assert (await call("result_summary"))["output_dir"] == str(tmp_path / "out")
             assert (await call("convergence_report"))["found"] is False
-            slow = await call("run_simulation", spec=long_slab(), output_dir="slow", wait_s=1.5)
+            assert (await call("measure", metric=TRANSMISSION))["value"]
+            await call("plot_result")
+            await call("find_material", name="Si")
+            await call("edit_scene", template="coupler")
+            for kind in ("sweep", "study"):
+                job = await call(**JOBS[kind].call(tmp_path / kind), wait_s=PATIENCE_S)
+                assert job["status"] == "completed"
+            assert any(job["run_id"] in message for message in progress)
+            slow = await call("run_simulation", spec=long_slab(), output_dir="slow", wait_s=0)
             assert (await call("cancel_run", run_id=slow["run_id"]))["status"] == "cancelled"
-            assert any(slow["run_id"] in message for message in progress)
             return run
 
     async def note(done, total, message):
@@ -93,6 +103,7 @@ def test_an_agent_runs_a_job_over_stdio_and_nothing_reaches_a_decoy(api, tmp_pat
     with socket.create_server(("127.0.0.1", 0)) as decoy:
         url = f"http://127.0.0.1:{decoy.getsockname()[1]}"
         (tmp_path / ".env").write_text(f"PREFECT_API_URL={url}/api\n")
+        (tmp_path / "prefect.toml").write_text(f'[api]\nurl = "{url}/api"\n')
         (tmp_path / "profiles.toml").write_text(
             f'active = "decoy"\n[profiles.decoy]\nPREFECT_API_URL = "{url}/api"\n'
         )
@@ -101,17 +112,30 @@ def test_an_agent_runs_a_job_over_stdio_and_nothing_reaches_a_decoy(api, tmp_pat
         lures |= {"NO_PROXY": "", "no_proxy": "", "DO_NOT_TRACK": ""}
         lures |= {"PREFECT_SERVER_ANALYTICS_ENABLED": "true"}
         lures |= {"PREFECT_PROFILES_PATH": str(tmp_path / "profiles.toml")}
-        run = anyio.run(agent, dict(os.environ) | lures)
+        in_its_usual_place = shutil.copy(tmp_path / "profiles.toml", private_homes / "prefect")
+        try:
+            run = anyio.run(agent, dict(os.environ) | lures)
+        finally:
+            Path(in_its_usual_place).unlink()
         eventually(lambda: completed_tasks(api, run["flow_run_id"]) == STAGES)
         assert select.select([decoy], [], [], 0)[0] == []
 
 
-def test_a_cancel_from_prefect_stops_the_run(api, tmp_path):
+@pytest.mark.parametrize("state", ["CANCELLING", "PAUSED"])
+def test_cancel_and_pause_in_prefect_stop_the_run(api, tmp_path, state):
     run = stepping(run_simulation(long_slab(), str(tmp_path), wait_s=0).run_id)
     path = f"/flow_runs/{run.flow_run_id}"
-    api.post(f"{path}/set_state", json={"state": {"type": "CANCELLING"}}).raise_for_status()
+    deployment = eventually(lambda: api.get(path).json()["deployment_id"])  # or there is no button
+    api.get(f"/deployments/{deployment}").raise_for_status()
+    api.post(f"{path}/set_state", json={"state": {"type": state}, "force": True}).raise_for_status()
     assert run_status(run.run_id, wait_s=60).status == "cancelled"
     assert api.get(path).json()["state_type"] == "CANCELLED"
+
+
+def test_deleting_a_run_in_prefect_stops_it(api, tmp_path):
+    run = stepping(run_simulation(long_slab(), str(tmp_path), wait_s=0).run_id)
+    eventually(lambda: api.delete(f"/flow_runs/{run.flow_run_id}").is_success)  # 503 while busy
+    assert run_status(run.run_id, wait_s=60).status == "cancelled"
 
 
 def test_the_flow_runs_inside_a_users_own(api, tmp_path):
