@@ -23,7 +23,9 @@ from yeeflow.flows.engine.database import wanted_home
 from yeeflow.flows.engine.mender import start_mender
 from yeeflow.flows.engine.settings import engine_marks, orphaned_engines
 from yeeflow.results.room import full_disk
+from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks.active_run import Answer
+from yeeflow.tasks.cluster.prefect_server import server_problem
 from yeeflow.tasks.stage import ENGINE_TAG_PREFIX, latest_task_runs
 
 SETTLE_PATIENCE_S = 10.0
@@ -47,7 +49,9 @@ class History:
             with self._marked() as tag, tags(tag):
                 mend_orphans()
                 return call_flow()
-        except _UNWRITABLE as error:
+        except (*_UNWRITABLE, RuntimeError) as error:  # Prefect's client wraps its first failure
+            if not self._server and (problem := server_problem()):
+                raise YeeflowError("prefect-unreachable", problem) from None
             raise full_disk(error, wanted_home()) or error from None
 
     def close(self) -> None:
