@@ -7,6 +7,7 @@ import threading
 import uvicorn
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import RedirectResponse
+from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
 from yeeflow.flows.engine.mender import start_mender
@@ -35,7 +36,8 @@ def main(host: str, port: int) -> None:
 
     async def from_runs(scope: Scope, receive: Receive, send: Send) -> None:
         """Prefect's own first page lists only the runs that failed."""
-        page = RedirectResponse(FIRST_PAGE) if scope.get("path") == "/" else prefect_app
+        opened = scope.get("path") == "/" and "text/html" in Headers(scope=scope).get("accept", "")
+        page = RedirectResponse(FIRST_PAGE) if opened else prefect_app
         await page(scope, receive, send)
 
     # A web page elsewhere must not reach this server by giving its own name our address.
