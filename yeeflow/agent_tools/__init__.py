@@ -4,7 +4,6 @@
 signatures and docstrings.
 """
 
-import importlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -92,7 +91,9 @@ TOOLS = {
 def __getattr__(name: str) -> Any:
     if name not in TOOLS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{TOOLS[name].module}"), name)
+    from yeeflow.agent_tools.definition import define
+
+    return define(name).for_python
 
 
 def __dir__() -> list[str]:

@@ -64,6 +64,24 @@ class Definition:
                 require_allowed(path)
         return self._function(**dict(checked))
 
+    @functools.cached_property
+    def for_python(self) -> Callable[..., BaseModel]:
+        """The function itself, which takes more than JSON can hold, such as a Scene or a Path.
+
+        Where it trips over an argument that a client would have been refused, it says so.
+        """
+
+        @functools.wraps(self._function)
+        def tool(*args: Any, **kwargs: Any) -> BaseModel:
+            given = inspect.signature(self._function).bind(*args, **kwargs).arguments
+            try:
+                return self._function(*args, **kwargs)
+            except (TypeError, ValueError, AttributeError, LookupError):
+                self.check({name: _as_json(name, value) for name, value in given.items()})
+                raise
+
+        return tool
+
     def _refusal(self, error: ValidationError) -> YeeflowError:
         # A misspelt name also makes the right one missing: the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -80,6 +98,13 @@ class Definition:
             message = f"{place} is {first['input']!r:.200}: {first['msg']}."
             fix = self.arguments.model_fields[name].description or "Correct it."
         return YeeflowError("invalid-argument", message, fix, path=name)
+
+
+def _as_json(name: str, value: object) -> object:
+    """A stand-in for what only Python can pass. Specs and metrics have checks of their own."""
+    if name in ("spec", "metric", "metrics") and value is not None:
+        return ""
+    return str(value) if isinstance(value, Path) else value
 
 
 def _paths_in(name: str, value: object) -> list[str | Path]:
