@@ -30,6 +30,7 @@ DIMS = {
 }
 
 Sane = Annotated[Positive, Field(lt=1e100)]  # its multiples stay finite
+Place = Annotated[Float, Field(gt=-1e100, lt=1e100)]
 
 
 class _Part(BaseModel):
@@ -85,7 +86,7 @@ class MonitorEntry(_Part):
 class GridEntry(_Part):
     shape: tuple[Count, Count, Count]
     dl_um: Sane
-    coords_um: dict[AxisName, Annotated[Array[float], Field(min_length=2)] | None] | None = None
+    coords_um: dict[AxisName, Annotated[Array[Place], Field(min_length=2)] | None] | None = None
 
     def positions_um(self, axis: int, cells: range, offset: float) -> Floats:
         """Where the samples of these cells lie, for a component with this Yee offset."""

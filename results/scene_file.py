@@ -2,14 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from yeeflow.results.folder import SCENE_FILE
+from yeeflow.results.manifest import Place
 from yeeflow.results.stored import read_json, read_record, unreadable
 from yeeflow.schemas.canonical import text_digest
-from yeeflow.schemas.wire.base import Float, Triple
+from yeeflow.schemas.wire.base import Triple
 
 LAID_OUT = "laid_out"  # the one key that is no part of the Scene; its reader skips it
 # A Scene's run time is only a cap, and its monitors lie outside the layers, if on a mirror.
@@ -18,7 +19,7 @@ NOT_FOR_SCENES = ("redundant-frequencies", "absorbing-band")
 
 class _LaidOut(BaseModel, extra="allow", defer_build=True):
     input_sha256: str | None
-    origin_um: Triple[Annotated[Float, Field(gt=-1e100, lt=1e100)]]
+    origin_um: Triple[Place]
 
 
 class _SceneFile(BaseModel, defer_build=True):

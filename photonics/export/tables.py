@@ -47,7 +47,8 @@ def write_netcdf(folder: Path, datasets: Datasets) -> None:
             for suffix, values in real_parts(array.values).items()
         }
         plain = xr.Dataset(parts, dataset.coords, dataset.attrs | {"convention": CONVENTION})
-        plain.to_netcdf(folder / f"{name}.nc", engine="h5netcdf")
+        # In memory first, since HDF5 crashes on a write that fails.
+        (folder / f"{name}.nc").write_bytes(plain.to_netcdf(engine="h5netcdf"))
 
 
 def write_mat(folder: Path, datasets: Datasets) -> None:

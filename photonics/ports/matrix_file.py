@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, Field, model_validator
@@ -44,9 +44,9 @@ class _Matrix(BaseModel, defer_build=True):
 
 def write_matrix(folder: Path, freqs_hz: Sequence[float], names: list[str], s: Complexes) -> Path:
     real, imag = (np.where(np.isnan(s), np.array(None), p).tolist() for p in (s.real, s.imag))
-    matrix = _Matrix.model_construct(
-        ports=names, freqs_hz=[*map(float, freqs_hz)], s_real=real, s_imag=imag
-    )
+    keys: dict[str, Any] = {"ports": names, "freqs_hz": [*map(float, freqs_hz)]}
+    # Unchecked, since a run that diverged is written as it is.
+    matrix = _Matrix.model_construct(**keys, s_real=real, s_imag=imag)
     publish_text(folder / MATRIX_FILE, matrix.model_dump_json(warnings=False) + "\n")
     return folder / MATRIX_FILE
 

@@ -133,6 +133,7 @@ def _shaped(
 def _guide(guide: objects.Path, blank: Solid) -> Iterator[Part]:
     prism = replace(blank, sidewall_rad=guide.sidewall).with_range(2, *(guide.z or ENDLESS))
     segments = stations_of(guide, blank.path)
+    check_shapes(1, 2 * sum(len(line) - 1 for line, _, _ in segments), blank.path)
     yield from map(prism.with_outline, outlines_of(segments))
     for label, end, turn in (("start", 0, math.pi), ("end", -1, 0)):
         point, heading = np.round(segments[end][0][end], 11), segments[end][1][end]

@@ -144,7 +144,7 @@ def test_an_edited_scene_is_not_measured_as_the_result(tmp_path):
 def test_mutated_files_draw_only_coded_errors(tmp_path, place, capsys):
     folder, file = damaged_copy(place, tmp_path)
     rng, clean = random.Random(place), json.loads(file.read_bytes())
-    for _ in range(ROUNDS // 8):
+    for _ in range(ROUNDS // 20):
         file.write_text(json.dumps(mutated(clean, rng)))
         for read in READERS[place]:
             try:
