@@ -31,7 +31,7 @@ class _Matrix(BaseModel, defer_build=True):
 
     @property
     def s(self) -> Complexes:
-        return np.array(self.s_real, float) + 1j * np.array(self.s_imag, float)
+        return np.asarray(np.array(self.s_real, float) + 1j * np.array(self.s_imag, float))
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:

@@ -1,6 +1,7 @@
 """Pixel maps from CSV, NPY and PNG files, as rectangles with sharp edges."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 
@@ -91,8 +92,7 @@ def _table(file: Path) -> Floats:
     mark = next((mark for mark in ";\t," if mark in text), None)
     if mark in (";", "\t"):
         text = text.replace(",", ".")  # decimal commas
-    # Spreadsheets pad rows with separators. A row that lacks a value is then short, and refused.
-    text = "\n".join(row.rstrip(",;\t ") for row in text.removeprefix(f"sep={mark}").split("\n"))
+    text = re.sub(r"(?m)^[,;\t ]+$", "", text).removeprefix(f"sep={mark}")
     if not text.strip():
         raise ValueError("it is empty")
     values = np.loadtxt(io.StringIO(text), delimiter=mark, quotechar='"', ndmin=2)
