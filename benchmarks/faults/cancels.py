@@ -1,4 +1,4 @@
-"""`python -m benchmarks.faults.cancels [WAY ...]`: the seconds that a cancel takes, by job and by way.
+"""`python -m benchmarks.faults.cancels [WAYS] [CASES]`: the seconds that a cancel takes.
 
 The time runs from the request until the run reads as cancelled, or, for Ctrl-C, until the command
 has ended. The way `prefect` sends what the Cancel button of Prefect's interface sends.
@@ -22,12 +22,19 @@ from benchmarks.faults.lab import PATIENCE_S, Answer, Lab, Server, eventually, s
 
 ENDLESS = {"run": {"run_time_s": 1e-9, "shutoff": 0}}
 ONE_AT_A_TIME = {"YEEFLOW_THREADS": ""}  # each solve takes all the cores
+STEPPING = "step "
 DWELL_S = 1.5  # lets the slow step get under way
 
 
 def _slab(kind: str, folder: Path) -> Answer:
     call = JOBS[kind].call(folder)
     return call | {"spec": call["spec"] | ENDLESS | {"monitors": call["spec"]["monitors"][:2]}}
+
+
+def _study(folder: Path) -> Answer:
+    """A study sets its own run times, so it is the cells that make this one long."""
+    call = JOBS["study"].call(folder)
+    return call | {"spec": call["spec"] | {"size_um": [4, 4, 2]}}
 
 
 def _guide(folder: Path, cells_per_wavelength: int, length: str) -> Answer:
@@ -39,19 +46,19 @@ def _guide(folder: Path, cells_per_wavelength: int, length: str) -> Answer:
 
 def _spheres(folder: Path) -> Answer:
     call = _slab("run", folder)
-    centres = [[x / 4, y / 4, z / 4] for x in range(1, 8) for y in range(1, 8) for z in (3, 4, 5)]
+    centres = [[x / 4, y / 4, z / 4] for x in range(1, 20) for y in range(1, 20) for z in (3, 4, 5)]
     shapes = [{"type": "sphere", "center_um": centre, "radius_um": 0.11} for centre in centres]
     structures = [{"geometry": shape, "medium": {"permittivity": 4}} for shape in shapes]
-    return call | {"spec": call["spec"] | {"size_um": [2, 2, 2], "structures": structures}}
+    return call | {"spec": call["spec"] | {"size_um": [5, 5, 2], "structures": structures}}
 
 
 def cases(folder: Path) -> dict[str, tuple[Answer, str]]:
     """Each call, and the words of its progress that mark the moment to cancel it."""
     return {
-        "run": (_slab("run", folder / "run"), "step "),
-        "study": (_slab("study", folder / "study"), "step "),
+        "run": (_slab("run", folder / "run"), STEPPING),
+        "study": (_study(folder / "study"), STEPPING),
         "sweep": (_slab("sweep", folder / "sweep"), "points"),
-        "S-matrix": (_guide(folder / "matrix", 15, "60 um"), "step "),
+        "S-matrix": (_guide(folder / "matrix", 15, "60 um"), STEPPING),
         "queued": (_slab("run", folder / "queued"), "queued"),
         "rasterising": (_spheres(folder / "spheres"), "setting up"),
         "solving modes": (_guide(folder / "modes", 90, "1 um"), "modes"),
@@ -69,19 +76,21 @@ def _command(call: Answer) -> list[str]:
     return [script("yeeflow"), *words, json.dumps(call["spec"]), "-o", call["output_dir"]]
 
 
-def _run_at(server: Server, call: Answer, words: str) -> Answer:
+def _run_at(server: Server, call: Answer, words: str, in_history: bool) -> Answer:
     def reached() -> Any:
         for listed in server.call("list_runs", limit=1)["runs"]:
             if listed["output_dir"] == call["output_dir"]:
                 run = server.call("run_status", run_id=listed["run_id"], wait_s=0.2)
                 assert run["status"] == "running", run
-                return run["flow_run_id"] and words in str(run["progress"]) and run
+                shown = run["flow_run_id"] or not in_history
+                return shown and words in str(run["progress"]) and run
         return None
 
-    run: Answer = eventually(reached)
+    eventually(reached)
     time.sleep(DWELL_S)
-    assert reached(), "the moment has passed"
-    return run
+    run = eventually(reached) if words == STEPPING else reached()  # a study steps on and off
+    assert run, "the moment has passed"
+    return dict(run)
 
 
 def seconds_to_cancel(lab: Lab, server: Server, api: str, way: str, call: Answer, at: str) -> float:
@@ -95,7 +104,7 @@ def seconds_to_cancel(lab: Lab, server: Server, api: str, way: str, call: Answer
         )
     else:
         server.call(**call, wait_s=0)
-    run, began = _run_at(server, call, at), time.monotonic()
+    run, began = _run_at(server, call, at, way == "prefect"), time.monotonic()
     if way == "Ctrl-C":
         front.send_signal(signal.SIGINT)
         assert front.wait() == 130
@@ -132,12 +141,14 @@ def _prefect_api(lab: Lab) -> Iterator[str]:
             ui.terminate()
 
 
-def main(*ways: str) -> None:
+def main(ways: str = "tool,Ctrl-C,prefect", chosen: str = "") -> None:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch), **ONE_AT_A_TIME) as lab:
-        with _prefect_api(lab) as api:
-            for way in ways or ("tool", "Ctrl-C", "prefect"):
+        with _prefect_api(lab) if "prefect" in ways else contextlib.nullcontext("") as api:
+            for way in ways.split(","):
                 server = lab.server()
                 for name, (call, at) in cases(lab.folder / way).items():
+                    if chosen and name not in chosen.split(","):
+                        continue
                     if name == "queued":
                         ahead = server.call(**_slab("run", lab.folder / "ahead"), wait_s=1)
                     seconds = seconds_to_cancel(lab, server, api, way, call, at)
