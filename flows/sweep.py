@@ -14,7 +14,7 @@ from yeeflow.flows.run_flow import run_flow
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.photonics.sweeps.answer import answer_of
 from yeeflow.photonics.sweeps.design import DEFAULT_BUDGET_POINTS, MAX_POINTS, Goal
-from yeeflow.photonics.sweeps.folder import claim_sweep, holds_sweep, write_sweep
+from yeeflow.photonics.sweeps.folder import claim_sweep, holds_sweep, write_record
 from yeeflow.photonics.sweeps.record import Row
 from yeeflow.photonics.sweeps.request import Metrics, Request
 from yeeflow.photonics.sweeps.variables import Builder
@@ -59,8 +59,8 @@ def sweep_flow(
             remark = "" if goal is None else _search(table, goal, request.budget_points)
         files = stages.publish_table(table.sweep, folder)
     except BaseException:
-        with contextlib.suppress(OSError, YeeflowError):  # what was finished is kept
-            write_sweep(folder, table.sweep)
+        with contextlib.suppress(OSError):  # finished points are kept, but get no table as yet
+            write_record(folder, table.sweep)
         raise
     if not any(row.readings for row in table.sweep.rows) and (first := table.sweep.rows[0].error):
         message = f"Every point failed. The first: {first.message}"

@@ -22,7 +22,7 @@ def holds_sweep(folder: Path) -> bool:
 def claim_sweep(folder: Path, empty: Sweep) -> Sweep:
     """Like `earlier_sweep`, for the run that holds the folder's lock."""
     sweep = earlier_sweep(folder, empty)
-    _write_record(folder, sweep)
+    write_record(folder, sweep)
     return sweep
 
 
@@ -44,7 +44,7 @@ def earlier_sweep(folder: Path, empty: Sweep) -> Sweep:
 def write_sweep(folder: Path, sweep: Sweep) -> list[Path]:
     from yeeflow.photonics.sweeps.tables import to_csv
 
-    _write_record(folder, sweep)
+    write_record(folder, sweep)
     with publishing(folder) as staging:
         # Made in memory, as HDF5 crashes on a full disk.
         (staging / HDF5_FILE).write_bytes(sweep.data.to_netcdf(engine="h5netcdf"))
@@ -57,5 +57,5 @@ def read_sweep(folder: Path) -> Sweep:
     return sweep.model_copy(update={"output_dir": str(folder.expanduser().resolve())})
 
 
-def _write_record(folder: Path, sweep: Sweep) -> None:
+def write_record(folder: Path, sweep: Sweep) -> None:
     publish_text(folder / RECORD_FILE, sweep.model_dump_json(exclude={"output_dir"}) + "\n")
