@@ -1,8 +1,11 @@
 """Turns a function that fills a folder into a Prefect flow with a status, a lock and a cancel."""
 
+import contextlib
 import functools
 import inspect
 import json
+import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, cast
@@ -19,7 +22,9 @@ from prefect.states import Cancelled
 from yeeflow.flows.engine.cancel_button import offer_cancel
 from yeeflow.results.folder import CONTROL_FOLDER
 from yeeflow.results.runs import OwnedRun
+from yeeflow.schemas.cluster import PRIVATE_SERVER_VARIABLE
 from yeeflow.tasks.active_run import ActiveRun, Answer, active_run
+from yeeflow.tasks.solver_process import POLL_S
 
 P = ParamSpec("P")
 
@@ -102,5 +107,24 @@ def _link_to_history(run: ActiveRun) -> None:
             offer_cancel(flow_run_id)
         return seen.state_type in STOPPING
 
-    run.cancelled_in_history = cancelled_in_history
+    private = PRIVATE_SERVER_VARIABLE in os.environ
+    run.cancelled_in_history = cancelled_in_history if private else _briefly(cancelled_in_history)
     run.owned.update(flow_run_id=str(flow_run_id))
+
+
+def _briefly(ask: Callable[[], bool]) -> Callable[[], bool]:
+    """Asks on a thread: a server that is down takes a minute to fail, and the run must not wait."""
+    asking, said_yes = threading.Lock(), threading.Event()
+
+    def wait_for_answer() -> None:
+        with asking, contextlib.suppress(RuntimeError):  # the client closes with its flow
+            if ask():
+                said_yes.set()
+
+    def answer_so_far() -> bool:
+        if not asking.locked():
+            (thread := threading.Thread(target=wait_for_answer, daemon=True)).start()
+            thread.join(POLL_S)
+        return said_yes.is_set()
+
+    return answer_so_far

@@ -1,5 +1,6 @@
 """`python -m yeeflow.flows.users_server`: prints the settings of the user's Prefect server."""
 
+from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.processes import claim_stdout, send
 
 
@@ -13,6 +14,10 @@ def main() -> None:
     settings = get_current_settings()
     if settings.api.url:
         variables = settings.to_environment_variables(exclude_unset=True, include_secrets=True)
+        variables.pop("PREFECT_HOME", None)  # the engine gets it as an absolute path
+        # Another profile than the one in use must not add its key.
+        variables["PREFECT_PROFILES_PATH"] = str(user_folder("no-profiles.toml"))
+        variables.setdefault("PREFECT_CLIENT_MAX_RETRIES", "4")  # half a minute for each call
         send(wire, {"settings": variables, "problem": server_problem()})
     else:
         send(wire, {"settings": {}, "problem": None})

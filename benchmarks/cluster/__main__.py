@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import anyio
+import mcp
 import numpy as np
 import psutil
 from distributed import Client
@@ -62,7 +64,7 @@ class Trial:
         return start_sweep(self.spec, VARY, METRIC, self.folder, "cpu", self.address)
 
     def end(self) -> RunRecord:
-        record = wait_for(self.run_id, PATIENCE_S)
+        record = wait_for(self.run_id, 3 * PATIENCE_S)  # Prefect retries a lost server for minutes
         assert record.status != "running"
         return record
 
@@ -131,6 +133,26 @@ def check_lost_server(lab: Lab, api: PrefectApi, server: psutil.Process) -> str:
     return f"{record.error.id} after {seconds:.1f} s, with its point kept"
 
 
+async def check_agent(lab: Lab, api: PrefectApi) -> str:
+    address, _ = lab.scheduler()
+    lab.worker(address)
+    with Client(address, set_as_default=False, timeout=PATIENCE_S) as dask:
+        dask.wait_for_workers(1, PATIENCE_S)
+    flags, folder = ["--cluster", address], str(lab.folder / "agent")
+    server = mcp.StdioServerParameters(
+        command=script("yeeflow-mcp"), args=flags, env={**os.environ}
+    )
+    async with mcp.Client(server) as client:
+        asked = {"spec": str(ROOT / "examples/slab.json"), "vary": VARY, "metrics": METRIC}
+        reply = await client.call_tool(
+            "run_sweep", asked | {"output_dir": folder, "wait_s": PATIENCE_S}
+        )
+    answer = reply.structured_content
+    assert answer and answer["solved"] == 1, reply
+    eventually(lambda: api.solves(answer["flow_run_id"]))
+    return "run_sweep of `yeeflow-mcp --cluster` was solved on a worker"
+
+
 def check_deployment(lab: Lab, api: PrefectApi) -> str:
     """The script and the command of docs/clusters.md, with this cluster's address."""
     page = (ROOT / "docs/clusters.md").read_text(encoding="utf-8")
@@ -172,9 +194,11 @@ def main(checks: list[str]) -> None:
             local = yf.sweep(_long_slab("local"), VARY, METRIC, output_dir=lab.folder / "local")
             eventually(api.is_up)
             os.environ.update(_server_settings(api))
-            for name in checks or (*FAULTS, "deployment", "prefect-server"):
+            for name in checks or (*FAULTS, "agent", "deployment", "prefect-server"):
                 if name == "deployment":
                     outcome = check_deployment(lab, api)
+                elif name == "agent":
+                    outcome = anyio.run(check_agent, lab, api)
                 elif name == "prefect-server":  # the last, as no check can follow it
                     outcome = check_lost_server(lab, api, server)
                 else:

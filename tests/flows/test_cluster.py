@@ -8,8 +8,6 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-import anyio
-import mcp
 import numpy as np
 import pytest
 from distributed import Client
@@ -17,9 +15,10 @@ from distributed import Client
 import yeeflow as yf
 from benchmarks.cluster.lab import Lab, PrefectApi, free_port
 from tests.convergence.specs import AT_200_THZ, TRANSMISSION, slab
-from tests.flows.jobs import PATIENCE_S, alive, eventually, script
+from tests.flows.jobs import PATIENCE_S, alive, eventually
 from tests.flows.test_smatrix import stepped_guide
-from yeeflow.agent_tools import cancel_run, run_status
+from yeeflow.agent_tools import TOOLS, cancel_run, run_status
+from yeeflow.agent_tools.definition import define
 from yeeflow.cli import main
 from yeeflow.engine.sweep import start_sweep
 from yeeflow.schemas.machine import own_cores
@@ -44,7 +43,10 @@ def lab(tmp_path_factory):
 
 @pytest.fixture
 def cluster(lab, monkeypatch):
-    monkeypatch.setenv("PREFECT_API_URL", lab.api.url)
+    """Its Prefect server is named in the user's profile."""
+    profiles = lab.lab.folder / "profiles.toml"
+    profiles.write_text(f'active = "lab"\n[profiles.lab]\nPREFECT_API_URL = "{lab.api.url}"\n')
+    monkeypatch.setenv("PREFECT_PROFILES_PATH", str(profiles))
     monkeypatch.setenv("NO_PROXY", "*")
     return lab.address
 
@@ -134,22 +136,6 @@ def test_a_sweep_needs_neither_a_prefect_server_nor_the_users_code_on_the_worker
     assert all(row.reused for row in again.rows)
 
 
-def test_an_agent_cannot_name_a_cluster_but_its_server_can(lab, cluster, tmp_path):
-    async def agent():
-        server = mcp.StdioServerParameters(
-            command=script("yeeflow-mcp"), args=["--cluster", cluster], env=dict(os.environ)
-        )
-        async with mcp.Client(server) as client:
-            tools = (await client.list_tools()).tools
-            assert not any("cluster" in tool.input_schema.get("properties", ()) for tool in tools)
-            asked = {"spec": named(slab(), "agent"), "vary": {THICKNESS: [0.3]}}
-            asked |= {"metrics": AT_200_THZ, "output_dir": str(tmp_path), "wait_s": PATIENCE_S}
-            return (await client.call_tool("run_sweep", asked)).structured_content
-
-    answer = anyio.run(agent)
-    assert answer["solved"] == len(solves_that_ended(lab, answer["flow_run_id"], 1)) == 1
-
-
 def long_sweep(cluster, folder, n_steps, values):
     spec = named(slab(run={"n_steps": n_steps, "shutoff": 0}), folder.name)
     return start_sweep(spec, {THICKNESS: values}, AT_200_THZ, folder, "cpu", cluster)
@@ -208,12 +194,14 @@ def test_a_killed_workers_point_is_retried(lab, cluster, tmp_path):
 
 
 def test_a_missing_scheduler_and_an_empty_cluster_are_refused(lab, tmp_path):
-    empty, _ = lab.lab.scheduler()
+    for worker in alive(lab.workers):
+        worker.kill()
+    eventually(lambda: not lab.dask.nthreads())
     runs = {
         code: start_sweep(slab(), {THICKNESS: [0.3]}, AT_200_THZ, tmp_path / code, "cpu", address)
         for code, address in (
             ("cluster-unreachable", f"127.0.0.1:{free_port()}"),
-            ("cluster-empty", empty),
+            ("cluster-empty", lab.address),
         )
     }
     assert [run_status(run_id, PATIENCE_S).error.id for run_id in runs.values()] == [*runs]
@@ -221,9 +209,7 @@ def test_a_missing_scheduler_and_an_empty_cluster_are_refused(lab, tmp_path):
 
 def test_a_prefect_server_that_is_down_is_refused(tmp_path, monkeypatch):
     url = f"http://127.0.0.1:{free_port()}/api"
-    profiles = tmp_path / "profiles.toml"
-    profiles.write_text(f'active = "lab"\n[profiles.lab]\nPREFECT_API_URL = "{url}"\n')
-    monkeypatch.setenv("PREFECT_PROFILES_PATH", str(profiles))
+    monkeypatch.setenv("PREFECT_API_URL", url)
     found = refusal(f"127.0.0.1:{free_port()}", tmp_path / "out")
     assert found.id == "prefect-unreachable" and url in found.message
 
@@ -246,3 +232,7 @@ def test_without_the_option_dask_is_not_imported():
         "assert not {'dask', 'distributed', 'prefect_dask'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_tool_lets_an_agent_name_a_cluster():
+    assert not any("cluster" in define(name).arguments.model_fields for name in TOOLS)
