@@ -19,6 +19,7 @@ from yeeflow.photonics.sweeps.record import Row
 from yeeflow.photonics.sweeps.request import Metrics, Request
 from yeeflow.photonics.sweeps.variables import Builder
 from yeeflow.results.folder import claim_folder
+from yeeflow.results.room import coded_failure
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks import sweep as stages
 from yeeflow.tasks.active_run import Answer
@@ -103,7 +104,7 @@ class _Table:
         except CancelledRun:
             raise
         except Exception as error:
-            row = row.model_copy(update={"error": YeeflowError.wrap(error).issue})
+            row = row.model_copy(update={"error": coded_failure(error, self._folder).issue})
         if row.error and (cluster := active_cluster.get()):
             cluster.workers.raise_if_lost()  # no fault of this point, and the rest would fail too
         with self._changing:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from yeeflow.results.user_folder import user_folder
 from yeeflow.schemas.issues import YeeflowError
 
 NEARLY_FULL_BYTES = 2**18  # too little for a small result, or for a few rows of the run history
@@ -54,6 +55,12 @@ def full_disk(error: BaseException | None, *folders: Path) -> YeeflowError | Non
         return None
     fix = "Free some space there and make the same call again. Finished solves are kept."
     return YeeflowError("insufficient-disk", f"There is no space left for {full[0]}.", fix)
+
+
+def coded_failure(error: BaseException, folder: Path) -> YeeflowError:
+    """Any error of a run in this folder as a coded one."""
+    no_space = None if isinstance(error, YeeflowError) else full_disk(error, folder, user_folder())
+    return no_space or YeeflowError.wrap(error)
 
 
 @contextlib.contextmanager

@@ -5,10 +5,8 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from yeeflow.results.room import full_disk
+from yeeflow.results.room import coded_failure
 from yeeflow.results.runs import OwnedRun, Progress
-from yeeflow.results.user_folder import user_folder
-from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks.solve import Solve
 
 Answer = dict[str, Any]
@@ -75,6 +73,4 @@ class ActiveRun:
             self._cancelled = True  # for the threads that still work for this run
             self.owned.finish("cancelled")
         else:
-            coded = isinstance(error, YeeflowError)
-            no_space = None if coded else full_disk(error, self.owned.folder, user_folder())
-            self.owned.fail(no_space or YeeflowError.wrap(error))
+            self.owned.fail(coded_failure(error, self.owned.folder))

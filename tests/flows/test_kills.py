@@ -38,4 +38,5 @@ def test_a_full_disk_is_named_and_the_same_call_works_once_there_is_space(lab_on
     for case in ("out during", "out before", "yeeflow before", "prefect before"):
         assert trials.trial("run", *case.split()) == "insufficient-disk"
     assert trials.trial("run", "yeeflow", "during") == "completed"
+    assert trials.trial("sweep", "yeeflow", "during") == "insufficient-disk"
     trials.close()
