@@ -4,7 +4,7 @@ import httpx
 from prefect.client.orchestration import get_client
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings, temporary_settings
 
-PATIENCE_S = 10.0
+PATIENCE_S = 30.0  # a new server's first answer is slow; one that is down refuses at once
 
 
 def server_problem() -> str | None:

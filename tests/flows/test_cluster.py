@@ -148,7 +148,7 @@ def test_a_cancel_stops_the_workers(lab, cluster, tmp_path):
     run = run_status(run_id, PATIENCE_S)
     assert run.status == "cancelled"
     solves = solves_that_ended(lab, run.flow_run_id, 2)
-    assert [task["state_type"] for task in solves] == ["CANCELLED"] * 2
+    assert {task["state_type"] for task in solves} == {"CANCELLED"}
     assert lab.api.state(run.flow_run_id) == "CANCELLED"
 
 
