@@ -14,13 +14,22 @@ import time
 import traceback
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from benchmarks.faults.jobs import JOBS
-from benchmarks.faults.lab import PATIENCE_S, Lab, alive, eventually, kill, wait_until_ended
+from benchmarks.faults.lab import (
+    MODULES,
+    PATIENCE_S,
+    Lab,
+    alive,
+    eventually,
+    kill,
+    wait_until_ended,
+)
 from benchmarks.faults.results import data_of, data_under
 from yeeflow.results.result import open_result
 
@@ -68,6 +77,8 @@ class Campaign:
             late = _completed_runs(folder) > completed
             if late and number == 1:  # the reference had imports to do
                 wanted.cpu_s = min(wanted.cpu_s, clock.read())
+            if victim in MODULES:  # a call that finds all its solves done starts no solver
+                eventually(partial(self._can_strike, victim, folder, completed))
             self._strike(victim, let_run_end=number == len(kills))
             results = data_under(folder)
             assert set(results.values()) <= wanted.data, "a partial result reads as complete"
@@ -107,6 +118,9 @@ class Campaign:
             self._undisturbed[kind] = Undisturbed(JOBS[kind].outcome(answer), data, clock.read())
         return self._undisturbed[kind]
 
+    def _can_strike(self, victim: str, folder: Path, completed: int) -> bool:
+        return bool(self._lab.processes(victim)) or _completed_runs(folder) > completed
+
     def _strike(self, victim: str, let_run_end: bool) -> None:
         """Unless a dead server's run is left to end, the next call has to join it."""
         lab = self._lab
@@ -120,7 +134,7 @@ class Campaign:
             if let_run_end:
                 lab.wait_until_empty()
         else:
-            targets = eventually(lambda: lab.processes(victim))
+            targets = lab.processes(victim)
             children = [child for target in targets for child in _descendants(target)]
             kill(targets)
             wait_until_ended(lambda: alive(children))
