@@ -158,7 +158,8 @@ def stopped(processes: list[psutil.Process]) -> Iterator[None]:
         yield
     finally:
         for process in processes:
-            process.resume()
+            with contextlib.suppress(psutil.NoSuchProcess):  # a cancel kills a silent solver
+                process.resume()
 
 
 def kill(processes: list[psutil.Process]) -> None:
