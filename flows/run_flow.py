@@ -18,8 +18,12 @@ from prefect.context import FlowRunContext
 from prefect.exceptions import CancelledRun, ObjectNotFound, PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Cancelled
+from prefect.utilities.annotations import quote
+from pydantic import BaseModel
+from pydantic_core import to_json
 
 from yeeflow.flows.engine.cancel_button import offer_cancel
+from yeeflow.photonics.layout import Layout
 from yeeflow.results.folder import CONTROL_FOLDER
 from yeeflow.results.runs import OwnedRun
 from yeeflow.schemas.cluster import PRIVATE_SERVER_VARIABLE
@@ -34,15 +38,31 @@ STOPPING = (StateType.CANCELLING, StateType.CANCELLED, StateType.PAUSED)
 
 
 class _FolderFlow(Flow[P, Answer]):
+    """Left to itself, Prefect walks every vertex and source of a spec, twice, in Python."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return super().__call__(*map(_closed, args), **{k: _closed(v) for k, v in kwargs.items()})
+
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        shown = super().serialize_parameters(parameters)
-        for name, value in shown.items():
-            try:
-                fits = len(json.dumps(value, allow_nan=False)) <= MAX_SHOWN_PARAMETER_CHARS
-            except ValueError:
-                fits = False
-            shown[name] = value if fits else f"<{type(parameters[name]).__name__}>"
-        return shown
+        return {name: _shown(value) for name, value in parameters.items()}
+
+
+def _closed(value: Any) -> Any:
+    """Prefect opens a quote for the flow's function. Only plain data may hold its futures."""
+    return quote(value) if isinstance(value, BaseModel | Layout) else value
+
+
+def _shown(value: Any) -> Any:
+    value = value.unwrap() if isinstance(value, quote) else value
+    with contextlib.suppress(ValueError):
+        text = to_json(value, inf_nan_mode="strings", fallback=_placeholder)
+        if len(text) <= MAX_SHOWN_PARAMETER_CHARS:
+            return json.loads(text)
+    return _placeholder(value)
+
+
+def _placeholder(value: Any) -> str:
+    return f"<{type(value).__name__}>"
 
 
 def run_flow(

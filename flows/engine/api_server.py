@@ -65,7 +65,7 @@ class ApiServer:
 
 
 def _app() -> FastAPI:
-    """Only the routes that record a run, as they are: Prefect's whole app takes a second more."""
+    """Only the routes that record a run, as they are: Prefect's whole app is slower to start."""
     used = flows, flow_runs, admin, artifacts, events, logs, task_runs
     api = FastAPI(
         routes=[route for module in used for route in module.router.routes],
@@ -108,9 +108,11 @@ async def _recording_services() -> AsyncIterator[None]:
         task_run_recorder.consumer(BATCH_EVENTS, cast(int, TASK_FLUSH_S)) as record_task,
         event_persister.create_handler(BATCH_EVENTS, timedelta(seconds=5)) as record_event,
     ):
-        consuming = asyncio.gather(
-            *(create_consumer("events").run(handler) for handler in (record_task, record_event))
-        )
+        consuming = [
+            asyncio.create_task(create_consumer("events").run(handler))
+            for handler in (record_task, record_event)
+        ]
         yield
-        consuming.cancel()
-        await asyncio.wait([consuming])
+        for consumer in consuming:
+            consumer.cancel()
+        await asyncio.wait(consuming)

@@ -12,7 +12,7 @@ import yeeflow as yf
 from tests.convergence.specs import AT_200_THZ, EPS, TRANSMISSION, box, slab, transmittance
 from yeeflow.agent_tools import cancel_run, plot_result, predict_sweep, run_status, run_sweep
 from yeeflow.cli import main
-from yeeflow.tasks import solve
+from yeeflow.tasks import turns
 
 THICKNESS = "structures[0].geometry.size_um[2]"
 METRICS = {"T": AT_200_THZ, "spectrum": TRANSMISSION}
@@ -132,11 +132,11 @@ def test_the_command(first, tmp_path, capsys):
 
 
 def test_one_thread_solves_share_the_cores_and_a_whole_solve_is_not_starved(monkeypatch):
-    monkeypatch.setattr(solve, "own_cores", lambda: 2)
-    left, right, third, whole = (solve._slots("cpu", threads) for threads in (1, 1, 1, 2))
-    assert [solve._take_one(slots) for slots in (left, right, third, whole)] == [0, 1, None, None]
-    solve._release(left)
-    assert [solve._take_one(slots) for slots in (whole, third)] == [None, None]
-    solve._release(right)
-    assert solve._take_one(whole) == 0
-    solve._release(whole)
+    monkeypatch.setattr(turns, "own_cores", lambda: 2)
+    left, right, third, whole = (turns._slots("cpu", threads) for threads in (1, 1, 1, 2))
+    assert [turns._take_one(slots) for slots in (left, right, third, whole)] == [0, 1, None, None]
+    turns._release(left)
+    assert [turns._take_one(slots) for slots in (whole, third)] == [None, None]
+    turns._release(right)
+    assert turns._take_one(whole) == 0
+    turns._release(whole)
