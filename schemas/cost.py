@@ -73,7 +73,7 @@ def _speedup(grid: Grid, work: Workload) -> float:
     """Threads share out strips of rows, so thin and small grids use only some."""
     order = row_order(grid, 8)
     rows = max(grid.shape[order[0]], line_pieces(grid, order))
-    strips = min(rows / 2, 4 * work.components * work.cells / 125e3)
+    strips = min(rows / 2, 4 * work.components * work.cells / 250e3)
     return float(max(1, min(solver_threads(), strips)) ** 0.88)
 
 
