@@ -205,7 +205,7 @@ def polygons(draw):
         structures.append({"geometry": shape, "medium": {"permittivity": 2.25}})
     planes = [s.flux("out", size[0] - 0.5, "x", band(20))]
     return draw.spec(
-        size, 0.025, "pml pml periodic", 7000, [s.dipole(middle, "Ez")], planes, structures
+        size, 0.025, "pml pml periodic", 5000, [s.dipole(middle, "Ez")], planes, structures
     )
 
 
