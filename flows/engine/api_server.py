@@ -15,8 +15,8 @@ from typing import cast
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
 from prefect.server.api import admin, artifacts, events, flow_runs, flows, logs, task_runs
+from prefect.server.api import server as prefect_server
 from prefect.server.database import provide_database_interface
 from prefect.server.events.services import event_persister
 from prefect.server.exceptions import ObjectNotFoundError
@@ -69,7 +69,11 @@ def _app() -> FastAPI:
     used = flows, flow_runs, admin, artifacts, events, logs, task_runs
     api = FastAPI(
         routes=[route for module in used for route in module.router.routes],
-        exception_handlers={DBAPIError: _database_failure, ObjectNotFoundError: _not_found},
+        exception_handlers={
+            DBAPIError: _retry_soon,
+            IntegrityError: prefect_server.integrity_exception_handler,
+            ObjectNotFoundError: prefect_server.prefect_object_not_found_exception_handler,
+        },
         openapi_url=None,
     )
     app = FastAPI(openapi_url=None)
@@ -89,16 +93,11 @@ def _behind_password(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-async def _not_found(request: Request, error: Exception) -> Response:
-    return JSONResponse({"exception_message": str(error)}, 404)
-
-
-async def _database_failure(request: Request, error: DBAPIError) -> Response:
-    """When SQLite is busy, a client that is not told how long to wait sleeps for two seconds."""
-    if getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-        return Response(status_code=503, headers={"Retry-After": "0.05"})
-    status = 409 if isinstance(error, IntegrityError) else 500
-    return JSONResponse({"exception_message": str(error.orig)}, status)
+async def _retry_soon(request: Request, error: Exception) -> Response:
+    """When SQLite is busy, a client without this header sleeps for two seconds."""
+    response = await prefect_server.custom_internal_exception_handler(request, error)
+    response.headers["Retry-After"] = "0.05"
+    return response
 
 
 @contextlib.asynccontextmanager
