@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from yeeflow.photonics.gds.cell import FlatCell, Layer, read_cell
-from yeeflow.photonics.gds.ports import DrawnPort, Footprints, marked_ports, open_ends
+from yeeflow.photonics.gds.guides import Footprints
+from yeeflow.photonics.gds.ports import DrawnPort, marked_ports, open_ends
 from yeeflow.photonics.gds.stack import StackLayer, footprint, solids
 from yeeflow.photonics.user_files import FilePath, blamed_on
 from yeeflow.schemas.issues import Issue, YeeflowError, abridged

@@ -3,23 +3,24 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-import gdstk
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from yeeflow.photonics.gds.cell import FlatCell
+from yeeflow.photonics.gds.guides import (
+    TOUCH_UM,
+    Footprints,
+    edges_of,
+    ends_on_bounding_box,
+    guides_beside,
+    thickness_um,
+)
 from yeeflow.photonics.gds.markers import Marker, label_near, noted_ports, path_pin
-from yeeflow.photonics.gds.stack import Region, StackLayer, combine
-from yeeflow.schemas.arrays import Floats
+from yeeflow.photonics.gds.stack import StackLayer
 from yeeflow.schemas.issues import Issue, YeeflowError, issue
 
-Footprints = dict[StackLayer, Region]
-TOUCH_UM = 2e-3  # two steps of the usual grid
-PROBE_UM = 0.01
 MAX_MARKERS = 1000
-WIDEST_GUIDE_UM = 2.0  # of an end that no marker names
 
 
 class DrawnPort(BaseModel):
@@ -38,7 +39,7 @@ def marked_ports(cell: FlatCell, drawn: Footprints) -> tuple[tuple[DrawnPort, ..
     noted = list(noted_ports(cell))
     found, lost = [], []
     for marker in noted or _pins(cell, drawn):
-        behind, ahead = (_guide(marker, drawn, side) for side in (-1, 1))
+        behind, ahead = guides_beside(marker, drawn)
         if behind and ahead and not (noted or cell.own_pins):
             continue  # two of the cell's parts join here
         if ahead and not behind:
@@ -53,21 +54,10 @@ def marked_ports(cell: FlatCell, drawn: Footprints) -> tuple[tuple[DrawnPort, ..
 
 def open_ends(drawn: Footprints) -> tuple[DrawnPort, ...]:
     """Narrow ends that face outward on the bounding box, for a file with no markers."""
-    level = max(drawn, key=_thickness)
-    if not (region := drawn[level]):
-        return ()
-    points = np.concatenate(region)
-    low, high = points.min(axis=0), points.max(axis=0)
-    found = []
-    for polygon in region:
-        for end in _edges(polygon, WIDEST_GUIDE_UM + TOUCH_UM):
-            quarter = round(end.angle_deg / 90)
-            axis, face = quarter % 2, high if quarter % 4 < 2 else low
-            on_face = abs(end.center_um[axis] - face[axis]) < TOUCH_UM
-            straight = abs(end.angle_deg - 90 * quarter) < 1e-6
-            if on_face and straight and _is_guide_end(end, polygon):
-                found.append((end, level))
-    return _named(found)
+    for level in sorted(drawn, key=thickness_um, reverse=True):
+        if found := [(end, level) for end in ends_on_bounding_box(drawn[level])]:
+            return _named(found)
+    return ()
 
 
 def _pins(cell: FlatCell, drawn: Footprints) -> Iterator[Marker]:
@@ -77,7 +67,7 @@ def _pins(cell: FlatCell, drawn: Footprints) -> Iterator[Marker]:
         if width_um is not None:
             yield path_pin(points, width_um)
             continue
-        edges = edges or [e for region in drawn.values() for each in region for e in _edges(each)]
+        edges = edges or [e for region in drawn.values() for each in region for e in edges_of(each)]
         low, high = points.min(axis=0) - TOUCH_UM, points.max(axis=0) + TOUCH_UM
         centres = np.reshape([edge.center_um for edge in edges], (-1, 2))
         under = [edges[i] for i in np.flatnonzero(((centres > low) & (centres < high)).all(axis=1))]
@@ -86,44 +76,6 @@ def _pins(cell: FlatCell, drawn: Footprints) -> Iterator[Marker]:
         nowhere = Marker(None, points.mean(axis=0), 0, 0)
         if under or cell.own_pins:
             yield min(under, key=lambda edge: abs(edge.width_um - size), default=nowhere)
-
-
-def _edges(polygon: Floats, longest_um: float = math.inf) -> Iterator[Marker]:
-    following = np.roll(polygon, -1, axis=0)
-    turn = np.sign((polygon[:, 0] * following[:, 1] - polygon[:, 1] * following[:, 0]).sum())
-    for start, stop in zip(polygon, following, strict=True):
-        dx, dy = (stop - start) * turn
-        if 5 * PROBE_UM <= (length := math.hypot(dx, dy)) <= longest_um:
-            yield Marker(None, (start + stop) / 2, math.degrees(math.atan2(-dx, dy)), length)
-
-
-def _is_guide_end(end: Marker, polygon: Floats) -> bool:
-    """A guide is about as wide a little way in. The flat of a curve or of a pillar is not."""
-    wide = end._replace(width_um=3 * end.width_um)
-    for depth, widest in ((0.25, 1.5), (1.5, 2.5)):  # in widths of the end
-        depth_um = depth * end.width_um
-        cut = combine([polygon], [_strip(wide, -depth_um, PROBE_UM - depth_um)], "and")
-        width_um = sum(gdstk.Polygon(each.tolist()).area() for each in cut) / PROBE_UM
-        if not 0.6 < width_um / end.width_um < widest:
-            return False
-    return True
-
-
-def _guide(marker: Marker, drawn: Footprints, side: int) -> StackLayer | None:
-    """The thickest layer just behind or ahead of a marker: the core, where there is a slab."""
-    probe = _strip(marker, side * TOUCH_UM, side * PROBE_UM)
-    touched = [level for level, region in drawn.items() if combine(region, [probe], "and")]
-    return max(touched, key=_thickness, default=None)
-
-
-def _strip(marker: Marker, first_um: float, last_um: float) -> Any:
-    x, y = marker.center_um.clip(-1e7, 1e7)
-    box = gdstk.rectangle((first_um, -marker.width_um / 2), (last_um, marker.width_um / 2))
-    return box.rotate(math.radians(marker.angle_deg)).translate(x, y)
-
-
-def _thickness(level: StackLayer) -> float:
-    return level.z_um[1] - level.z_um[0]
 
 
 def _named(found: Iterable[tuple[Marker, StackLayer]]) -> tuple[DrawnPort, ...]:

@@ -134,6 +134,29 @@ def test_ports_as_gdsfactory_and_siepic_mark_them(tmp_path, kind):
     assert listed(drawing.ports) == ELBOW_PORTS and not drawing.issues
 
 
+@pytest.mark.parametrize("kind", ["paths", "inner cell", "polygons", "no markers"])
+@pytest.mark.parametrize("z_um", [(0, 0.09), (-2, 0)], ids=["slab", "oxide"])
+def test_ports_lie_in_the_core_whatever_runs_on_round_it(tmp_path, kind, z_um):
+    cells = [layer_one(elbow())] if kind == "no markers" else marked(kind)
+    cells[0].add(gdstk.rectangle((-1, -2), (5, 3), 3))
+    stack = [StackLayer(name="wide", layer=(3, 0), z_um=z_um), StackLayer()]
+    drawing = read_layout(saved(tmp_path / "a.gds", *cells), stack=stack)
+    ports = drawing.ports or drawing.open_ends()
+    assert [row[1:] for row in listed(ports)] == [row[1:] for row in ELBOW_PORTS]
+    assert {port.layer for port in ports} == {"core"}
+
+
+@pytest.mark.parametrize(("kind", "name"), [("paths", "a.oas"), ("polygons", "a.gds")])
+def test_ports_follow_a_turned_mirrored_and_magnified_array(tmp_path, kind, name):
+    (cell,) = marked(kind)
+    array = gdstk.Reference(cell, (5, -3), math.pi / 2, 2, x_reflection=True)
+    array.repetition = gdstk.Repetition(2, 1, spacing=(20, 0))
+    ports = read_layout(saved(tmp_path / name, gdstk.Cell("top").add(array), cell)).ports
+    one = [((5, -3), 270, 1), ((9, 3), 0, 0.8)]
+    two = [((x + 20, y), *rest) for (x, y), *rest in one]
+    assert sorted(row[1:] for row in listed(ports)) == one + two
+
+
 def test_an_import_is_a_scene_that_is_ready_to_run(tmp_path):
     cell = marked("paths")[0].add(gdstk.rectangle((0, -1), (4, 2), 3))
     path, target = saved(tmp_path / "a.gds", cell), tmp_path / "scene.json"
