@@ -76,7 +76,8 @@ class AbsorptionMetric(EquippingMetric):
         result, name = results[MAIN_RUN], monitors[0].name
         sim, freqs_hz = result.simulation, self.shared_frequencies(monitors, "metric.monitor")
         grid = Grid.of(sim)
-        cells, incidence = self._cells(sim, grid), self._incidence(sim, grid)
+        recorded, incidence = self._cells(sim, grid), self._incidence(sim, grid)
+        cells = regions.with_high_walls(grid, recorded)
         volumes_um3 = np.stack([regions.volumes_um3(grid, c, cells) for c in regions.E_FIELDS])
         if alone := self._chosen(sim) == _lossy(sim):
             media = SampledMedia(sim, grid, cells)
@@ -84,9 +85,7 @@ class AbsorptionMetric(EquippingMetric):
             media, nudged = (SampledMedia(self._nudged(sim, n), grid, cells) for n in (1, 2))
         copies, values = self._copies(sim, grid), []
         for freq_hz in freqs_hz:
-            e = np.stack(
-                [regions.read_cells(result, name, c, freq_hz, cells) for c in regions.E_FIELDS]
-            )
+            e = regions.read_electric(result, name, freq_hz, grid, recorded)
             loss = media.loss(e, freq_hz)
             if not alone:
                 loss = (media.loss(e, freq_hz, nudged) - loss) / NUDGE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +16,6 @@ from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.spec import construct
 from yeeflow.schemas.wire import Simulation
-
-if TYPE_CHECKING:
-    pass
-
 
 PROBES, DIPOLES_PER_KICK = 10, 3
 LISTEN_PERIODS = 50  # of highest_hz, after each kick

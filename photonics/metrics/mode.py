@@ -51,7 +51,8 @@ class ModeMetric(Metric):
             0 if axis.mirror else f"{low + axis.length_um / 2:.6f} um" for axis, low in places
         ]
         dipole = {"type": "dipole", "center": middle[: scene.dimensions], "polarization": "Ez"}
-        return layout.scene.changed(sources=[] if layout.ports else [dipole], monitors=[])
+        silent = dipole | {"amplitude": 0}  # so it fits any mirror
+        return layout.scene.changed(sources=[] if layout.ports else [silent], monitors=[])
 
     def unmeshed(self, sim: Simulation) -> Simulation:
         return cross_section(lay_out(with_plain_ports(sim)), self._query)

@@ -44,7 +44,9 @@ def interior_of(draft: Draft, ports: list[Placed], launches: list[Launch]) -> Fl
             raise refused("scene-invalid", f"domain.{name}", problem, fix)
         low, high = np.where(np.isfinite(given), given, _needed_um(draft, axis, ports, launches))
         if draft.mirror(axis):
-            if np.isfinite(given).all() and min(abs(low + high), abs(low)) > TOUCH_UM:
+            # A periodic cell that starts on the mirror would have its period doubled.
+            is_half = abs(low) <= TOUCH_UM and draft.boundary(axis) != "periodic"
+            if np.isfinite(given).all() and abs(low + high) > TOUCH_UM and not is_half:
                 problem = f"runs from {low:g} to {high:g} µm, but its mirror lies at 0"
                 raise refused("scene-invalid", f"domain.{name}", problem, "Centre it on 0.")
             low, high = 0, high if math.isfinite(given[1]) else max(-low, high)

@@ -129,7 +129,7 @@ def test_mirrors_leave_a_cell_s_orders_as_they_are():
         )
 
     whole = cell([2, 1.8], "periodic periodic pml", [1, 0.9], subpixel=True)
-    quarter = cell([1, 0.9], "pec pmc pml", [1, 0.9], subpixel=True, symmetry=[-1, 1, 0])
+    quarter = cell([1, 0.9], "pec pmc pml", [0, 0], subpixel=True, symmetry=[-1, 1, 0])
     for order in ([0, 0], [1, 0], [0, -1]):
         for quantity in ("power", "phase"):
             metric = ORDER | {"order": order, "quantity": quantity}

@@ -123,6 +123,8 @@ def fourier_part(
     for a, k in order_k_per_um(grid, orders).items():
         axis = grid.axes[a]
         weights = _fourier_weights_um(axis, yee_offset(component, a), k)
+        if axis.mirror:  # the whole cell's low corner lies half a period behind it
+            weights *= (-1) ** (orders[a] % 2)
         values = np.expand_dims(np.tensordot(values, weights / axis.length_um, (a + 1, 0)), a + 1)
     return values.ravel()
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.grid import AXES, COMPONENTS, Axis, Grid, cyclic_axes, yee_offset
@@ -130,6 +131,30 @@ def read_cells(
     return np.asarray(values if np.ndim(freq_hz) else values[0])
 
 
+def with_high_walls(grid: Grid, cells: Cells) -> Cells:
+    """Also the node on each high magnetic wall that they reach, which no monitor records."""
+    return tuple(
+        range(own.start, axis.samples) if own.stop == axis.n else own
+        for axis, own in zip(grid.axes, cells, strict=True)
+    )
+
+
+def read_electric(
+    result: Result, monitor: str, freq_hz: float, grid: Grid, cells: Cells
+) -> Complexes:
+    """E as [component, x, y, z], on the cells `with_high_walls`."""
+    e = np.stack([read_cells(result, monitor, name, freq_hz, cells) for name in E_FIELDS])
+    for a, own in enumerate(with_high_walls(grid, cells)):
+        if own != cells[a]:
+            e = np.concatenate([e, _on_high_wall(e, a + 1)], a + 1)
+    return e
+
+
+def _on_high_wall(values: NDArray[Any], axis: int) -> NDArray[Any]:
+    """From the two nodes before it, for a quantity that is even about the wall."""
+    return np.asarray((4 * values.take([-1], axis) - values.take([-2], axis)) / 3)
+
+
 def lengths_um(axis: Axis, offset: float) -> Floats:
     """The length that each sample stands for. One on a wall or a mirror has half a cell."""
     if offset:
@@ -140,10 +165,12 @@ def lengths_um(axis: Axis, offset: float) -> Floats:
 
 
 def volumes_um3(grid: Grid, component: str, cells: Cells) -> Floats:
-    x, y, z = (
-        lengths_um(axis, yee_offset(component, a))[cells[a]] for a, axis in enumerate(grid.axes)
-    )
-    return np.asarray(np.einsum("i,j,k->ijk", x, y, z))
+    def along(a: int) -> Floats:
+        axis, offset = grid.axes[a], yee_offset(component, a)
+        on_wall_um = 0 if offset else axis.widths_um[-1] / 2
+        return np.append(lengths_um(axis, offset), on_wall_um)[cells[a]]
+
+    return np.asarray(np.einsum("i,j,k->ijk", *map(along, range(3))))
 
 
 def images(sim: Simulation) -> int:
@@ -152,8 +179,14 @@ def images(sim: Simulation) -> int:
 
 
 def at_centres(values: Floats, component: str, grid: Grid) -> Floats:
-    """A real quantity [x, y, z] of one component at the cells' centres, but for the last cells."""
+    """A real quantity [x, y, z] of one component at the cells' centres, but for the last cells.
+
+    It is a square of the field. Those cells count too where it spans a period, or two walls.
+    """
     for a, axis in enumerate(grid.axes):
+        if values.shape[a] == axis.n and axis.boundary in ("pec", "pmc"):
+            on_wall = _on_high_wall(values, a).clip(0) * (axis.boundary == "pmc")
+            values = np.concatenate([values, on_wall], a)
         if values.shape[a] > 1:
             count = values.shape[a] - (not (axis.wraps and values.shape[a] == axis.n))
             above = values if yee_offset(component, a) else np.roll(values, -1, a)

@@ -23,9 +23,10 @@ def mode_volume(
     """The volume in µm per varying axis, and the index and strongest component at the antinode."""
     sim, names = result.simulation, regions.E_FIELDS
     grid = Grid.of(sim)
-    cells = regions.interior_cells(grid)
+    recorded = regions.interior_cells(grid)
+    cells = regions.with_high_walls(grid, recorded)
     media = SampledMedia(sim, grid, cells)
-    e = np.stack([regions.read_cells(result, monitor, c, recorded_hz, cells) for c in names])
+    e = regions.read_electric(result, monitor, recorded_hz, grid, recorded)
     e /= np.abs(e).max()
     eps, detuned = media.permittivity(mode_hz), media.permittivity(mode_hz * (1 + DETUNING))
     squares = (media.uncoupled(e, mode_hz) * e.conj()).real * (eps != PERFECT_CONDUCTOR)
