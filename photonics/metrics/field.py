@@ -24,7 +24,7 @@ from yeeflow.solver.monitors.sampling import Sampling
 if TYPE_CHECKING:
     from yeeflow.photonics.layout import Layout
     from yeeflow.photonics.scene.model import Scene
-    from yeeflow.photonics.scene.objects import Bounds
+    from yeeflow.photonics.scene.region import Bounds
     from yeeflow.results.result import Result
 
 

@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from yeeflow.photonics.scene import objects
-from yeeflow.photonics.scene.objects import ENDLESS, Object
+from yeeflow.photonics.scene import objects, shapes
+from yeeflow.photonics.scene.objects import Object
 from yeeflow.photonics.scene.palette import Palette
 from yeeflow.photonics.scene.paths import outlines_of, stations_of
 from yeeflow.photonics.scene.pixels import rectangles_um
 from yeeflow.photonics.scene.problems import placed_at, refused
+from yeeflow.photonics.scene.region import ENDLESS
 from yeeflow.photonics.scene.size import check_shapes
 from yeeflow.photonics.scene.solids import Site, Solid
 from yeeflow.schemas.grid import AXES
@@ -98,11 +99,11 @@ def middle_of(ends_um: Sequence[float]) -> float:
 
 
 def _shaped(
-    item: objects.Box
-    | objects.Sphere
-    | objects.Cylinder
-    | objects.Polygon
-    | objects.Path
+    item: shapes.Box
+    | shapes.Sphere
+    | shapes.Cylinder
+    | shapes.Polygon
+    | shapes.Path
     | objects.Pixels,
     blank: Solid,
 ) -> Iterator[Part]:
@@ -130,7 +131,7 @@ def _shaped(
             yield replace(blank, bounds=np.array([*rectangle, item.z or ENDLESS]))
 
 
-def _guide(guide: objects.Path, blank: Solid) -> Iterator[Part]:
+def _guide(guide: shapes.Path, blank: Solid) -> Iterator[Part]:
     prism = replace(blank, sidewall_rad=guide.sidewall).with_range(2, *(guide.z or ENDLESS))
     segments = stations_of(guide, blank.path)
     check_shapes(1, 2 * sum(len(line) - 1 for line, _, _ in segments), blank.path)

@@ -9,9 +9,9 @@ from yeeflow.photonics.materials.target import DEFAULT_TOLERANCE
 from yeeflow.photonics.refinement import COARSEST_CELLS_PER_WAVELENGTH
 from yeeflow.photonics.scene.building import Builder
 from yeeflow.photonics.scene.model import Scene
-from yeeflow.photonics.scene.objects import ENDLESS
 from yeeflow.photonics.scene.palette import Palette
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.region import ENDLESS
 from yeeflow.photonics.scene.size import check_monitors, check_objects
 from yeeflow.photonics.scene.solids import Site, Solid
 from yeeflow.schemas.arrays import Floats

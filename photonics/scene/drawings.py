@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from yeeflow.photonics.gds import StackLayer, read_layout
-from yeeflow.photonics.scene.objects import ENDLESS, Gds
+from yeeflow.photonics.scene.objects import Gds
 from yeeflow.photonics.scene.palette import Palette
 from yeeflow.photonics.scene.problems import placed_at, refused
+from yeeflow.photonics.scene.region import ENDLESS
 from yeeflow.photonics.scene.solids import Site, Solid
 
 

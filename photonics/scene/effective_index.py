@@ -10,8 +10,8 @@ import numpy as np
 
 from yeeflow.photonics.materials import table_of
 from yeeflow.photonics.scene.draft import Draft
-from yeeflow.photonics.scene.objects import ENDLESS
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.region import ENDLESS
 from yeeflow.photonics.scene.slab_mode import slab_index
 from yeeflow.photonics.scene.solids import Solid
 from yeeflow.schemas.constants import C0, UM

@@ -3,7 +3,7 @@
 import copy
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,7 +19,8 @@ from pydantic import (
 
 from yeeflow.photonics.scene.band import Band
 from yeeflow.photonics.scene.files import anchored
-from yeeflow.photonics.scene.objects import Material, Object
+from yeeflow.photonics.scene.material import Material
+from yeeflow.photonics.scene.objects import Object
 from yeeflow.photonics.scene.optics import Monitor, Port, Source
 from yeeflow.photonics.scene.problems import Problem, choices, refused
 from yeeflow.photonics.scene.quantities import (
@@ -33,6 +34,7 @@ from yeeflow.photonics.scene.quantities import (
 from yeeflow.photonics.scene.settings import Boundaries, Domain, Mirrors, Numerics
 from yeeflow.photonics.scene.size import check_document
 from yeeflow.photonics.scene.values import SCOPE, SceneModel, Scope, WaveVector, in_unit
+from yeeflow.schemas.constructor import LoadedModel
 from yeeflow.schemas.wire.base import Array, InBatches, Text, distinct, require
 
 Document = dict[str, Any]
@@ -50,7 +52,7 @@ def _parameter_value(value: object) -> object:
     return value
 
 
-class Scene(SceneModel):
+class Scene(SceneModel, LoadedModel):
     """A device in physical terms, with a free origin and no mesh. Every length, angle, frequency
     and time is text with a unit, and may be arithmetic on the parameters: "w/2 + 20 nm".
     """
@@ -88,6 +90,12 @@ class Scene(SceneModel):
     _document: Document = PrivateAttr()
     _quantities: dict[str, Quantity] = PrivateAttr()  # of the parameters
 
+    @staticmethod
+    def _load(keys: Mapping[str, Any]) -> "Scene":
+        from yeeflow.photonics.scene.loading import construct_scene
+
+        return construct_scene(keys)
+
     @property
     def document(self) -> Document:
         """The Scene as it was written. The fields hold its values, in µm, Hz, s and radians."""
@@ -106,29 +114,33 @@ class Scene(SceneModel):
 
     def changed(self, **keys: Any) -> "Scene":
         """A copy with these top-level keys replaced. Raises YeeflowError `spec-rejected`."""
-        from yeeflow.photonics.scene.loading import construct_scene
-
-        return construct_scene(self._document | keys)
+        return self._load(self._document | keys)
 
     def adding(self, **lists: Sequence[Mapping[str, Any]]) -> "Scene":
         """A copy with more objects, ports, sources or monitors."""
+        for key, more in lists.items():
+            if isinstance(more, Mapping | str) or not isinstance(more, Iterable):
+                raise refused("spec-wrong-type", key, f"is {more!r:.80}", "Give a list of them.")
         return self.changed(
             **{key: [*(self._document.get(key) or ()), *more] for key, more in lists.items()}
         )
 
     def with_parameters(self, values: Mapping[str, str | float]) -> "Scene":
         """A bare number takes the unit in which its parameter is declared."""
+        if not hasattr(values, "items"):
+            fix = 'Give names and values, such as {"gap": "150 nm"}.'
+            raise refused("spec-wrong-type", "parameters", f"is {values!r:.80}", fix)
         parameters = dict(self._document.get("parameters") or {})
         for name, value in values.items():
-            if name not in parameters:
-                fix = choices(name, parameters)
-                raise refused("unknown-name", f"parameters.{name[:80]}", "is not defined", fix)
-            unit = "" if isinstance(value, str) else self.parameter(name)[1]
-            parameters[name] = f"{value} {unit}" if unit else value
+            _, unit = self.parameter(name)
+            parameters[name] = f"{value} {unit}" if unit and not isinstance(value, str) else value
         return self.changed(parameters=parameters)
 
     def parameter(self, name: str) -> tuple[float, str]:
         """Its value and unit: the declared unit, or else um, THz, deg, fs or none."""
+        if name not in self._quantities:
+            fix = choices(str(name), self._quantities)
+            raise refused("unknown-name", f"parameters.{name!s:.80}", "is not defined", fix)
         quantity = self._quantities[name]
         declared = _NUMBER_AND_UNIT.fullmatch(str(self.parameters[name]))
         units = [declared[1]] if declared else [""] * (quantity.powers == NO_UNIT)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from yeeflow.photonics.scene.band import Band
-from yeeflow.photonics.scene.objects import Mode, Modes, Region
+from yeeflow.photonics.scene.objects import Mode, Modes
+from yeeflow.photonics.scene.region import Region
 from yeeflow.photonics.scene.values import (
     Angle,
     Cut,

@@ -8,8 +8,8 @@ import numpy as np
 from yeeflow.photonics import materials
 from yeeflow.photonics.layout import MaterialFit
 from yeeflow.photonics.refinement import MAX_INDEX
+from yeeflow.photonics.scene.material import Material
 from yeeflow.photonics.scene.model import Scene
-from yeeflow.photonics.scene.objects import Material
 from yeeflow.photonics.scene.problems import choices, placed_at, refused
 from yeeflow.schemas.constants import C0, EPS0, UM
 from yeeflow.schemas.issues import Issue, YeeflowError, issue

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from yeeflow.photonics.scene.objects import Path, Segment
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.shapes import Path, Segment
 from yeeflow.schemas.arrays import Complexes, Floats
 
 SAG_UM = 5e-5  # the most by which a chord may leave its curve

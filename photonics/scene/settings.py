@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from yeeflow.photonics.scene.objects import Region
+from yeeflow.photonics.scene.region import Region
 from yeeflow.photonics.scene.values import (
     Count,
     Duration,

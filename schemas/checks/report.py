@@ -114,7 +114,7 @@ def report_of(
     return ValidationReport(
         ok=not counts.error,
         authoritative="engine" in found,
-        device=device[:80],
+        device=str(device)[:80],
         schema_version=SCHEMA_VERSION,
         stages={stage: _outcome(found.get(stage)) for stage in STAGES},
         issues=issues,

@@ -38,10 +38,10 @@ def construction_issues(sim: Simulation) -> list[Issue]:
 
 def device_issues(device: str) -> list[Issue]:
     """Every feature works on every device, so only the selector's spelling can be at fault."""
-    if _DEVICE.fullmatch(device):
+    if isinstance(device, str) and _DEVICE.fullmatch(device):
         return []
     fix = "Use cpu, cuda, vulkan, gpu, gpu:N or auto."
-    return [issue("invalid-argument", f"There is no device {device[:80]!r}.", fix)]
+    return [issue("invalid-argument", f"There is no device {device!r:.80}.", fix)]
 
 
 def require_device(device: str) -> None:

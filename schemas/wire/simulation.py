@@ -1,9 +1,11 @@
 """The root of the wire format."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from yeeflow.schemas.constructor import LoadedModel
 from yeeflow.schemas.limits import INT32_MAX, MAX_MONITORS, MAX_SOURCES, MAX_STRUCTURES
 from yeeflow.schemas.wire.base import (
     AtLeastOne,
@@ -34,7 +36,7 @@ SubpixelMethod = Literal[
 ]
 
 
-class Simulation(WireModel):
+class Simulation(WireModel, LoadedModel):
     """One exact FDTD job. The domain is [0, size_um] on each axis and includes the absorbing
     layers. Units are in the key names; angles are radians and phasors vary as exp(-iωt).
     """
@@ -79,6 +81,12 @@ class Simulation(WireModel):
     sources: Annotated[tuple[Source, ...], Field(max_length=MAX_SOURCES), InBatches] = ()
     monitors: Annotated[tuple[Monitor, ...], Field(max_length=MAX_MONITORS), InBatches] = ()
     ports: Annotated[tuple[PortPlane, ...], Field(max_length=MAX_MONITORS), InBatches] | None = None
+
+    @staticmethod
+    def _load(keys: Mapping[str, Any]) -> "Simulation":
+        from yeeflow.schemas.spec import construct
+
+        return construct(keys)
 
     @property
     def frequency_monitors(self) -> list[ProfileMonitor | PowerMonitor]:

@@ -18,6 +18,7 @@ from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.json_schema import WithoutFieldTitles
 
 PATH_ARGUMENT = re.compile(r"path|compare|\w+_(path|dir)")
+SELF_CHECKED = ("spec", "metric", "metrics")  # their loaders give better messages
 
 
 class Definition:
@@ -68,19 +69,32 @@ class Definition:
     def for_python(self) -> Callable[..., BaseModel]:
         """The function itself, which takes more than JSON can hold, such as a Scene or a Path.
 
-        Where it trips over an argument that a client would have been refused, it says so.
+        Numbers and texts are checked as a client's are, and the rest if it trips over them.
         """
 
         @functools.wraps(self._function)
         def tool(*args: Any, **kwargs: Any) -> BaseModel:
             given = inspect.signature(self._function).bind(*args, **kwargs).arguments
+            given |= {
+                name: self._checked_alone(name, value)
+                for name, value in given.items()
+                if isinstance(value, str | int | float) and name not in SELF_CHECKED
+            }
             try:
-                return self._function(*args, **kwargs)
+                return self._function(**given)
             except (TypeError, ValueError, AttributeError, LookupError):
                 self.check({name: _as_json(name, value) for name, value in given.items()})
                 raise
 
         return tool
+
+    def _checked_alone(self, name: str, value: object) -> object:
+        holder = self.arguments.model_construct()
+        try:
+            self.arguments.__pydantic_validator__.validate_assignment(holder, name, value)
+        except ValidationError as error:
+            raise self._refusal(error) from None
+        return getattr(holder, name)
 
     def _refusal(self, error: ValidationError) -> YeeflowError:
         # A misspelt name also makes the right one missing: the misspelling is the cause.
@@ -101,8 +115,8 @@ class Definition:
 
 
 def _as_json(name: str, value: object) -> object:
-    """A stand-in for what only Python can pass. Specs and metrics have checks of their own."""
-    if name in ("spec", "metric", "metrics") and value is not None:
+    """A stand-in for what only Python can pass."""
+    if name in SELF_CHECKED and value is not None:
         return ""
     return str(value) if isinstance(value, Path) else value
 
