@@ -73,7 +73,7 @@ if __name__ == "__main__":
     output_of("yeeflow", "examples")
     output_of("yeeflow-solver", "validate", "examples/slab.json")
     slab_error = solve_the_slab()
-    called = list(EXAMPLES) if every_tool else ["import_gds", "run_convergence"]
+    called = list(EXAMPLES) if every_tool else ["reference_lookup", "import_gds", "run_convergence"]
     anyio.run(drive_the_server, called)
     versions = [f"{name} {importlib.metadata.version(name)}" for name in ("numpy", "prefect")]
     print(

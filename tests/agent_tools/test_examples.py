@@ -76,6 +76,10 @@ def test_a_misspelt_argument_is_an_error(name):
         ("touchstone", "check_touchstone"),
         ("far field", "Metric.far_field"),
         ("adjoint", "adjoint gradients"),
+        ("my fields blow up", "faq.md#the-fields-blow-up"),
+        ("convergence", "convergence.md"),
+        ("ports for s-parameters", "s-parameters.md#ports"),
+        ("numerics.md#conventions", "numerics.md#conventions"),
     ],
 )
 def test_a_look_up_finds_the_name(query, name):

@@ -1,7 +1,11 @@
-"""Everything that has a name a model might have to guess, built from its own definition."""
+"""Everything that has a name a model might have to guess, built from its own definition; and the
+sections of the manual.
+"""
 
 import functools
+import importlib.resources
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
@@ -15,7 +19,10 @@ from yeeflow.photonics.materials import library
 from yeeflow.photonics.materials.defaults import DEFAULTS
 from yeeflow.schemas.catalogue import CATALOGUE
 
-Kind = Literal["field", "tool", "issue", "material", "example", "limit"]
+Kind = Literal["field", "tool", "issue", "material", "example", "limit", "manual"]
+
+# The first two repeat other entries, and the last is for contributors.
+_SKIPPED_PAGES = ("tools.md", "issue-codes.md", "code.md")
 
 
 class Entry(BaseModel):
@@ -27,7 +34,7 @@ class Entry(BaseModel):
 @functools.cache
 def entries() -> tuple[Entry, ...]:
     """Where matches are equal, the earlier wins."""
-    return (*_tools(), *_examples(), *_fields(), *_codes(), *_limits(), *_materials())
+    return (*_tools(), *_examples(), *_fields(), *_codes(), *_limits(), *_manual(), *_materials())
 
 
 def _tools() -> Iterator[Entry]:
@@ -83,6 +90,23 @@ def _codes() -> Iterator[Entry]:
 def _limits() -> Iterator[Entry]:
     for name in MISSING_PHYSICS:
         yield _entry("limit", name, "yeeflow does not have this.")
+
+
+def _manual() -> Iterator[Entry]:
+    """Each section is named as a link to it is written, and keeps the lines of its tables."""
+    for page in sorted(importlib.resources.files("yeeflow.docs").iterdir(), key=str):
+        if page.name.endswith(".md") and page.name not in _SKIPPED_PAGES:
+            whole = re.sub(r"<!--.*-->\n", "", page.read_text(encoding="utf-8"))
+            opening, *sections = re.split(r"\n(?=##+ )", whole)
+            headings = [section.partition("\n")[0].strip("# ") for section in sections]
+            names = [
+                f"{page.name}#" + re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+                for heading in headings
+            ]
+            yield Entry(kind="manual", name=page.name, text=opening.strip())
+            for name, section in zip(names, sections, strict=True):
+                if "\n" in (text := section.strip()):
+                    yield Entry(kind="manual", name=name, text=text)
 
 
 def _materials() -> Iterator[Entry]:
