@@ -17,7 +17,7 @@ def main() -> None:
         variables.pop("PREFECT_HOME", None)  # the engine gets it as an absolute path
         # Another profile than the one in use must not add its key.
         variables["PREFECT_PROFILES_PATH"] = str(user_folder("no-profiles.toml"))
-        variables.setdefault("PREFECT_CLIENT_MAX_RETRIES", "4")  # half a minute for each call
+        variables.setdefault("PREFECT_CLIENT_MAX_RETRIES", "3")  # a quarter of a minute a call
         send(wire, {"settings": variables, "problem": server_problem()})
     else:
         send(wire, {"settings": {}, "problem": None})

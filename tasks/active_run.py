@@ -7,6 +7,7 @@ from typing import Any
 
 from yeeflow.results.room import coded_failure
 from yeeflow.results.runs import OwnedRun, Progress
+from yeeflow.schemas.issues import YeeflowError
 from yeeflow.tasks.solve import Solve
 
 Answer = dict[str, Any]
@@ -25,6 +26,7 @@ class ActiveRun:
         self.cancelled_in_history: Callable[[], bool] = lambda: False
         self._history_read_at = time.monotonic()
         self._cancelled = False
+        self._failure: YeeflowError | None = None
         self._progress: Progress | None = None
 
     def carry_out(self, work: Callable[[], Answer]) -> Answer:
@@ -45,6 +47,10 @@ class ActiveRun:
     def report(self, progress: Progress) -> None:
         self._progress = progress
         self._show(progress)
+
+    def give_up(self, failure: YeeflowError) -> None:
+        """Stop as after a cancel, but end with this failure."""
+        self._failure, self._cancelled = failure, True
 
     def should_stop(self) -> bool:
         if not self._cancelled and time.monotonic() > self._history_read_at + HISTORY_POLL_S:
@@ -69,7 +75,9 @@ class ActiveRun:
         self._show(Progress(message=message, fraction=own.fraction if own else None))
 
     def _record_failure(self, error: BaseException) -> None:
-        if self._cancelled or isinstance(error, KeyboardInterrupt):
+        if self._failure:
+            self.owned.fail(self._failure)
+        elif self._cancelled or isinstance(error, KeyboardInterrupt):
             self._cancelled = True  # for the threads that still work for this run
             self.owned.finish("cancelled")
         else:

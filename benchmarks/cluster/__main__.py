@@ -64,7 +64,7 @@ class Trial:
         return start_sweep(self.spec, VARY, METRIC, self.folder, "cpu", self.address)
 
     def end(self) -> RunRecord:
-        record = wait_for(self.run_id, 3 * PATIENCE_S)  # Prefect retries a lost server for minutes
+        record = wait_for(self.run_id, 3 * PATIENCE_S)
         assert record.status != "running"
         return record
 
@@ -123,14 +123,16 @@ def check_fault(lab: Lab, api: PrefectApi, name: str, wanted: np.ndarray) -> str
     return f"{ending} after {seconds:.1f} s; in the end, the local answer bit for bit"
 
 
-def check_lost_server(lab: Lab, api: PrefectApi, server: psutil.Process) -> str:
+def check_lost_server(lab: Lab, api: PrefectApi, server: psutil.Process, wanted: np.ndarray) -> str:
     trial = Trial(lab, api, "prefect-server")
     began = time.monotonic()
     server.kill()
     record, seconds = trial.end(), time.monotonic() - began
     assert record.error and record.error.id == "prefect-unreachable", record
-    assert all(row.readings for row in yf.open_sweep(trial.folder).rows)
-    return f"{record.error.id} after {seconds:.1f} s, with its point kept"
+    assert [*trial.folder.rglob("manifest.json"), *trial.folder.rglob("checkpoint.h5")]
+    here = yf.sweep(trial.spec, VARY, METRIC, output_dir=trial.folder)
+    assert np.array_equal(here.data["value"], wanted)
+    return f"{record.error.id} after {seconds:.1f} s; carried on here, the same answer bit for bit"
 
 
 async def check_agent(lab: Lab, api: PrefectApi) -> str:
@@ -200,7 +202,7 @@ def main(checks: list[str]) -> None:
                 elif name == "agent":
                     outcome = anyio.run(check_agent, lab, api)
                 elif name == "prefect-server":  # the last, as no check can follow it
-                    outcome = check_lost_server(lab, api, server)
+                    outcome = check_lost_server(lab, api, server, local.data["value"].values)
                 else:
                     outcome = check_fault(lab, api, name, local.data["value"].values)
                 print(f"{name:<16}{outcome}", flush=True)

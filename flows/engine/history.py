@@ -21,6 +21,7 @@ from prefect.states import Crashed
 from yeeflow.flows.engine.api_server import ApiServer
 from yeeflow.flows.engine.database import wanted_home
 from yeeflow.flows.engine.mender import start_mender
+from yeeflow.flows.engine.server_watch import watching_server
 from yeeflow.flows.engine.settings import engine_marks, orphaned_engines
 from yeeflow.results.room import full_disk
 from yeeflow.schemas.issues import YeeflowError
@@ -45,8 +46,9 @@ class History:
             mend_orphans()
 
     def record(self, call_flow: Callable[[], Answer]) -> Answer:
+        watch = contextlib.nullcontext() if self._server else watching_server()
         try:
-            with self._marked() as tag, tags(tag):
+            with watch, self._marked() as tag, tags(tag):
                 mend_orphans()
                 return call_flow()
         except (*_UNWRITABLE, RuntimeError) as error:  # Prefect's client wraps its first failure
