@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, ParamSpec, cast
 
 import httpx
-from prefect import Flow
+from prefect import Flow, State
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.objects import StateType
 from prefect.context import FlowRunContext
 from prefect.exceptions import CancelledRun, ObjectNotFound, PrefectException
+from prefect.futures import PrefectFuture
 from prefect.runtime import flow_run
 from prefect.states import Cancelled
 from prefect.utilities.annotations import quote
@@ -49,7 +50,16 @@ class _FolderFlow(Flow[P, Answer]):
 
 def _closed(value: Any) -> Any:
     """Prefect opens a quote for the flow's function. Only plain data may hold its futures."""
-    return quote(value) if isinstance(value, BaseModel | Layout) else value
+    plain = isinstance(value, dict | list) and not _holds_futures(value)
+    return quote(value) if plain or isinstance(value, BaseModel | Layout) else value
+
+
+def _holds_futures(data: Any) -> bool:
+    """The JSON encoder walks in C, and hands over whatever is not plain."""
+    others: list[Any] = []
+    with contextlib.suppress(ValueError, RecursionError):  # the stages refuse such a spec
+        json.dumps(data, default=others.append, skipkeys=True)
+    return any(isinstance(other, PrefectFuture | State) for other in others)
 
 
 def _shown(value: Any) -> Any:
