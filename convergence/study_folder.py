@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +24,7 @@ from yeeflow.results.folder import (
 from yeeflow.results.result import Result, open_result
 from yeeflow.results.reuse import solve_key
 from yeeflow.results.room import writing_to
-from yeeflow.results.stored import checked, file_inside, read_json
+from yeeflow.results.stored import checked, file_digest, file_inside, read_json
 from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.canonical import canonical_text, digest
 from yeeflow.schemas.issues import YeeflowError
@@ -68,8 +67,8 @@ def note_run(folder: Path, place: Path, device: str, flow_run_id: str | None) ->
     """Record a finished run, so that a later study in this folder can take it up."""
     record = RunRecord(
         folder=place.relative_to(folder).as_posix(),
-        input_sha256=_sha256(place / SIM_FILE),
-        data_sha256=_sha256(place / DATA_FILE),
+        input_sha256=file_digest(place / SIM_FILE),
+        data_sha256=file_digest(place / DATA_FILE),
         flow_run_id=flow_run_id,
     )
     publish_text(_note_path(place, device), record.model_dump_json())
@@ -165,13 +164,8 @@ def finest_results(folder: Path, metric: Metric) -> dict[str, Result] | None:
 def _changed_file(folder: Path, place: str, run: RunRecord) -> str | None:
     for name, sha256 in ((SIM_FILE, run.input_sha256), (DATA_FILE, run.data_sha256)):
         try:
-            if _sha256(file_inside(folder, f"{place}/{name}")) != sha256:
+            if file_digest(file_inside(folder, f"{place}/{name}")) != sha256:
                 return name
         except (OSError, ValueError):
             return name
     return None
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -6,7 +6,7 @@ from typing import Any
 from prefect.runtime import flow_run
 
 from yeeflow.flows.run_flow import run_flow
-from yeeflow.photonics.layout import Layout, keep_scene, lay_out, runnable
+from yeeflow.photonics.layout import Layout, holding, lay_out, runnable
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
 from yeeflow.schemas.canonical import execution_text
@@ -32,9 +32,8 @@ def simulation_flow(
     sim = stages.drive_port(layout) if layout.driven else layout.simulation
     stages.check_runnable(sim, device)
     stages.check_engine(sim)
-    stages.check_cost(sim, folder, device)
-    reused = stages.run_solver(sim, folder, device, reuse, deadline_s)
-    keep_scene(layout, folder)
+    cost = stages.check_cost(sim, folder, device)
+    reused = stages.run_solver(holding(layout, sim), cost, folder, device, reuse, deadline_s)
     summary = stages.summarise_run(folder)
     if aborted := [found for found in summary.issues if found.id == "run-aborted"]:
         message = f"{aborted[0].message} The data so far is in {folder}."

@@ -1,12 +1,13 @@
 """The S-matrix of a spec with ports: one solve for each mode that symmetry does not give."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from yeeflow.flows.run_flow import run_flow
 from yeeflow.flows.simulation import simulation_flow
-from yeeflow.photonics.layout import Layout, lay_out
+from yeeflow.photonics.layout import Layout, holding, lay_out
 from yeeflow.photonics.ports.folder import RUNS_FOLDER, check_folder, claim_smatrix
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.canonical import digest
@@ -39,7 +40,8 @@ def smatrix_flow(
     issues: list[Issue] = []
     with on_cluster(cluster, folder):
         for drive in network.drives:
-            run = lay_out(stages.excite_port(network, drive))
+            # The answer has the layout's own issues once, not once for each run.
+            run = replace(holding(layout, stages.excite_port(network, drive)), issues=())
             place = folder / RUNS_FOLDER / f"{drive.name}_{digest(run.simulation)[:8]}"
             runs[place] = run
             solve_ahead(run, place, device)

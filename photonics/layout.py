@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
@@ -13,9 +12,8 @@ from pydantic import BaseModel
 from yeeflow.photonics.plain_ports import with_plain_ports
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.results.folder import SCENE_FILE
-from yeeflow.results.result import Result, open_result
+from yeeflow.results.result import Result
 from yeeflow.results.scene_file import stored_scene_text
-from yeeflow.results.user_folder import publish_text
 from yeeflow.schemas.grid import AXES
 from yeeflow.schemas.issues import Issue
 from yeeflow.schemas.wire import GaussianPulse, Simulation
@@ -139,18 +137,12 @@ def at_scene_paths(issues: Iterable[Issue], layout: Layout) -> list[Issue]:
     return [moved(found) if layout.scene else found for found in issues]
 
 
-def keep_scene(layout: Layout, folder: Path) -> None:
-    """Write scene.json beside a finished result, so that it answers in the Scene's terms."""
-    if layout.scene and (text := scene_text(layout, open_result(folder).recorded_sha256)):
-        publish_text(folder / SCENE_FILE, text)
-
-
-def scene_text(layout: Layout, input_sha256: str | None) -> str | None:
-    """The scene.json for the result of that digest, if the layout is a Scene's."""
+def scene_text(layout: Layout) -> str | None:
+    """The scene.json that makes a result answer in the Scene's terms, if the layout has one."""
     if layout.scene is None:
         return None
     kept = _Kept.model_validate(layout, from_attributes=True).model_dump(mode="json")
-    return stored_scene_text(layout.scene.text(), {"input_sha256": input_sha256} | kept)
+    return stored_scene_text(layout.scene.text(), kept)
 
 
 def layout_of(result: Result) -> Layout:

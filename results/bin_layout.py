@@ -59,7 +59,8 @@ def read(
     sim: Simulation | None,
 ) -> NDArray[Any] | None:
     """Part of one variable, or None if the monitor lacks it."""
-    if variable == "launched" and entry.launched_w is not None:
+    # It is in watts, so it would give a wrong ratio with a flux that cannot be scaled.
+    if variable == "launched" and entry.launched_w is not None and sim is not None:
         return np.array(entry.launched_w, float)[selection]
     if variable in ("launched", "intensity"):
         return None

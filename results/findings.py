@@ -85,7 +85,7 @@ def _excess_flux(result: Result, entry: MonitorEntry) -> Iterator[Issue]:
     watts = np.abs(result.read(entry.name, "flux"))
     if result.is_hdf5 or "rang_down" in result.manifest["run"]:  # our solver wrote it
         launched = result.read_optional(entry.name, "launched")
-        if launched is None or not result.is_physical(entry.name):
+        if launched is None:
             return
         limit, measure = MOST_OF_LAUNCHED, "the launched power"
         ratios = np.divide(watts, launched, out=np.zeros_like(watts), where=launched > 0)

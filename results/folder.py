@@ -4,12 +4,12 @@ import contextlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from yeeflow.results.room import full_disk, writing_to
-from yeeflow.results.user_folder import DRAFTS, publish_text
+from yeeflow.results.user_folder import DRAFTS
 from yeeflow.schemas.issues import YeeflowError
 
 SIM_FILE = "sim.json"
@@ -88,16 +88,8 @@ def _holds_text(path: Path, text: str) -> bool:
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
-def expect_scene(folder: Path, scene_text: str | None) -> None:
-    """The folder's next result gets this scene.json. Without it, its coordinates would differ."""
-    if scene_text:
-        publish_text(folder / CONTROL_FOLDER / SCENE_FILE, scene_text)
-    else:
-        (folder / CONTROL_FOLDER / SCENE_FILE).unlink(missing_ok=True)
-
-
 @contextlib.contextmanager
-def publishing(folder: Path) -> Iterator[Path]:
+def publishing(folder: Path, obsolete: Iterable[str] = ()) -> Iterator[Path]:
     """Yields a scratch folder, whose files then move into `folder`, the manifest last.
 
     Until all of them are safely on disk, an earlier result in `folder` stays whole.
@@ -109,18 +101,19 @@ def publishing(folder: Path) -> Iterator[Path]:
         with writing_to(folder):
             staging.mkdir(parents=True)
             yield staging
-            if (staging / MANIFEST_FILE).exists() and (control / SCENE_FILE).exists():
-                shutil.copyfile(control / SCENE_FILE, staging / SCENE_FILE)
             files = sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST_FILE)
             for file in files:
                 with file.open("rb+") as stream:
                     os.fsync(stream.fileno())
             (control / _PUBLISHING).touch()
-            (folder / MANIFEST_FILE).unlink(missing_ok=True)
+            # A new Scene alone loses no solve, and the manifest tells it from the old one.
+            if {file.name for file in files} - {MANIFEST_FILE, SCENE_FILE}:
+                (folder / MANIFEST_FILE).unlink(missing_ok=True)
+            for name in obsolete:
+                (folder / name).unlink(missing_ok=True)
             for file in files:
                 file.replace(folder / file.name)
             (control / _PUBLISHING).unlink()
-            expect_scene(folder, None)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         with contextlib.suppress(OSError):  # it stays if it holds a run's status

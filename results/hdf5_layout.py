@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from yeeflow.results.folder import MANIFEST_FILE
 from yeeflow.results.hdf5_writing import new_hdf5
 from yeeflow.results.labels import COORDINATE_UNITS, Labels, unit_of
 from yeeflow.results.manifest import HDF5_FORMAT, HDF5_FORMAT_VERSION, MonitorEntry
@@ -16,10 +17,11 @@ from yeeflow.results.recording import FluxData, MonitorData, PhasorData
 Selection = tuple[int | slice, ...]
 
 
-def write(path: Path, monitors: Iterable[tuple[Labels, MonitorData]]) -> None:
+def write(path: Path, input_sha256: str, monitors: Iterable[tuple[Labels, MonitorData]]) -> None:
     # The 1.8 file format has checksums on its metadata, and every MATLAB reads it.
     with new_hdf5(path, libver=("v108", "v108")) as file:
         file.attrs.update(format=HDF5_FORMAT, format_version=HDF5_FORMAT_VERSION)
+        file.attrs["input_sha256"] = np.bytes_(input_sha256)  # of fixed length: under the checksum
         for labels, data in monitors:
             _write_monitor(file.create_group(labels.entry.name), labels, data)
 
@@ -49,9 +51,11 @@ def _write_monitor(group: h5py.Group, labels: Labels, data: MonitorData) -> None
             dim.attach_scale(group[scale_name])
 
 
-def check(path: Path, entries: Iterable[MonitorEntry]) -> None:
-    """Raises unless the file holds every array that the entries promise."""
+def check(path: Path, input_sha256: str | None, entries: Iterable[MonitorEntry]) -> None:
+    """Raises unless the file is of this spec, and holds every array that the entries promise."""
     with h5py.File(path, locking=False) as file:
+        if input_sha256 and file.attrs.get("input_sha256") != input_sha256.encode():
+            raise OSError(f"it and {MANIFEST_FILE} are of different runs")
         for entry in entries:
             for variable in entry.components or ["flux"]:
                 _dataset(file, entry, variable)

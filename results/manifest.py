@@ -52,6 +52,7 @@ class MonitorEntry(_Part):
     interval_space: tuple[Count, Count, Count] = (1, 1, 1)
     axis: AxisName | None = None
     launched_w: Array[float | None] | None = None  # what a .bin file has no room for
+    sha256: str | None = None  # of a .bin file of ours, which has no checksum of its own
 
     @property
     def spectral(self) -> bool:
@@ -113,6 +114,7 @@ class Manifest(_Part):
     run: RunEntry
     grid: GridEntry
     provenance: dict[str, Any] = {}
+    scene_sha256: str | None = None  # of scene.json, if the spec was a Scene
     monitors: Array[MonitorEntry]
 
     @model_validator(mode="after")

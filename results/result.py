@@ -17,8 +17,15 @@ from yeeflow.results import bin_layout, hdf5_layout
 from yeeflow.results.folder import DATA_FILE, MANIFEST_FILE, SIM_FILE
 from yeeflow.results.labels import FLUX_UNITS, Labels
 from yeeflow.results.manifest import Manifest, MonitorEntry
-from yeeflow.results.scene_file import read_laid_out
-from yeeflow.results.stored import checked, file_inside, read_bytes, read_json, unreadable
+from yeeflow.results.scene_file import LAID_OUT, read_scene
+from yeeflow.results.stored import (
+    checked,
+    file_digest,
+    file_inside,
+    read_bytes,
+    read_json,
+    unreadable,
+)
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.spec import load_solved
 from yeeflow.schemas.wire import Simulation
@@ -43,6 +50,9 @@ class Result:
     """`result[name]` is a monitor's xarray Dataset, in V/m, A/m and watts."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
+        if not isinstance(folder, str | os.PathLike):
+            message = f"{folder!r:.200} cannot name a folder."
+            raise YeeflowError("invalid-argument", message, "Give the path of a result folder.")
         self.folder = Path(folder)
         with self.reading("its path"):
             self.folder = self.folder.expanduser().resolve()
@@ -57,9 +67,11 @@ class Result:
             with self.reading(name):
                 path = file_inside(self.folder, name)
                 if self.is_hdf5:
-                    hdf5_layout.check(path, self.entries.values())
+                    hdf5_layout.check(path, self.recorded_sha256, self.entries.values())
         self._stamp = self._data_stamp()
-        self.laid_out = read_laid_out(self.folder, self.recorded_sha256)
+        self._verified: set[str] = set()
+        self.scene = read_scene(self.folder, self.contents.scene_sha256)
+        self.laid_out: dict[str, Any] | None = self.scene.pop(LAID_OUT) if self.scene else None
 
     def __repr__(self) -> str:
         return f"Result({str(self.folder)!r}, monitors={list(self)})"
@@ -86,7 +98,8 @@ class Result:
     @property
     def origin_um(self) -> tuple[float, float, float]:
         """Where the Simulation's low corner lies in the Scene. `result[name]` has it added."""
-        return self.laid_out["origin_um"] if self.laid_out else (0.0, 0.0, 0.0)
+        x, y, z = self.laid_out["origin_um"] if self.laid_out else (0.0, 0.0, 0.0)
+        return x, y, z
 
     @property
     def simulation(self) -> Simulation:
@@ -118,9 +131,9 @@ class Result:
         return StoredSpec("matched" if self.recorded_sha256 else "unverified", sha256, sim)
 
     def entry(self, name: str) -> MonitorEntry:
-        if name not in self.entries:
+        if not isinstance(name, str) or name not in self.entries:
             known = ", ".join(list(self.entries)[:30]) or "none"
-            message = f"There is no monitor {name[:300]!r}. The monitors are: {known}."
+            message = f"There is no monitor {name!r:.300}. The monitors are: {known}."
             raise YeeflowError("unknown-monitor", message)
         return self.entries[name]
 
@@ -155,6 +168,10 @@ class Result:
                 raise OSError("it was replaced after the result was opened; open it again")
             if self.is_hdf5:
                 return hdf5_layout.read(path, entry, variable, selection)
+            if entry.sha256 and name not in self._verified:
+                if file_digest(path) != entry.sha256:
+                    raise OSError("it was changed after the run, or is another's")
+                self._verified.add(name)
             return bin_layout.read(path, entry, variable, selection, self.stored_spec.sim)
 
     def _data_stamp(self) -> int | None:

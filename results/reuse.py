@@ -7,18 +7,15 @@ import importlib.resources
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
-from yeeflow.results.folder import (
-    CONTROL_FOLDER,
-    DATA_FILE,
-    MANIFEST_FILE,
-    SCENE_FILE,
-    SIM_FILE,
-    publishing,
-)
+from yeeflow.results.folder import CONTROL_FOLDER, DATA_FILE, MANIFEST_FILE, SIM_FILE
+from yeeflow.results.publication import manifest_text, publishing_result, scene_of, set_scene
+from yeeflow.results.stored import read_json
 from yeeflow.results.user_folder import publish_text, user_folder
+from yeeflow.schemas.issues import YeeflowError
 
-RESULT_FILES = (SIM_FILE, DATA_FILE, MANIFEST_FILE)
+SOLVE_FILES = (SIM_FILE, DATA_FILE)
 SOLVER_LAYERS = ("schemas", "raster", "solver", "results")
 
 
@@ -37,32 +34,36 @@ def solve_key(sim_text: str, device: str) -> str:
     return hashlib.sha256(f"{solver_fingerprint()} {device} {sim_text}".encode()).hexdigest()
 
 
-def stamp(folder: Path, key: str, files_in: Path) -> None:
+def stamp(folder: Path, key: str, files_in: Path, manifest: dict[str, Any]) -> None:
     """Note that the folder holds this solve. Its files may still be on their way there."""
-    publish_text(folder / CONTROL_FOLDER / "solved", _stamp(files_in, key))
+    publish_text(folder / CONTROL_FOLDER / "solved", _stamp(files_in, key, manifest))
 
 
 def remember(folder: Path, key: str) -> None:
     """Let later runs find the folder's solve. A full disk costs only that."""
     with contextlib.suppress(OSError):
-        stamp(folder, key, folder)
         publish_text(user_folder("solved", key), str(folder))
 
 
-def reuse_into(folder: Path, key: str) -> bool:
-    """Whether the folder holds this solve now, having held it already or been given a copy."""
-    if _holds(folder, key):
+def reuse_into(folder: Path, key: str, scene_text: str | None) -> bool:
+    """Whether the folder holds this solve now, having held it already or been given a copy.
+
+    The result is then that of `scene_text`, whichever spec it was first solved for.
+    """
+    if _manifest_of(folder, key):
+        set_scene(folder, scene_text)
         for left in (folder / CONTROL_FOLDER).glob("checkpoint.*"):  # by a kill at the very end
             left.unlink()
         return True
     try:
         source = Path(user_folder("solved", key).read_text(encoding="utf-8"))
-        if not _holds(source, key):
+        if not (manifest := _manifest_of(source, key)):
             return False
-        with publishing(folder) as staging:
+        with publishing_result(folder, manifest, scene_text) as staging:
             _copy_files(source, staging)
-            if not _holds(source, key):
+            if _manifest_of(source, key) != manifest:
                 raise OSError("rewritten while it was copied")
+            stamp(folder, key, staging, manifest)
     except OSError:
         return False
     remember(folder, key)
@@ -70,25 +71,28 @@ def reuse_into(folder: Path, key: str) -> bool:
 
 
 def copy_result(source: Path, target: Path) -> None:
-    with publishing(target) as staging:
+    manifest = read_json(source, MANIFEST_FILE)
+    with publishing_result(target, manifest, scene_of(source, manifest)) as staging:
         _copy_files(source, staging)
-        if (source / SCENE_FILE).exists():
-            shutil.copyfile(source / SCENE_FILE, staging / SCENE_FILE)
 
 
 def _copy_files(source: Path, target: Path) -> None:
-    for name in RESULT_FILES:
+    for name in SOLVE_FILES:
         shutil.copyfile(source / name, target / name)
 
 
-def _holds(folder: Path, key: str) -> bool:
-    try:
-        return (folder / CONTROL_FOLDER / "solved").read_bytes() == _stamp(folder, key).encode()
-    except OSError:
-        return False
+def _manifest_of(folder: Path, key: str) -> dict[str, Any] | None:
+    """None unless the folder holds this solve, untouched."""
+    with contextlib.suppress(OSError, YeeflowError):
+        stamped = (folder / CONTROL_FOLDER / "solved").read_bytes()
+        manifest = read_json(folder, MANIFEST_FILE)
+        if isinstance(manifest, dict) and stamped == _stamp(folder, key, manifest).encode():
+            return manifest
+    return None
 
 
-def _stamp(folder: Path, key: str) -> str:
-    """Changes when any file of the result is touched."""
-    stats = [(folder / name).stat() for name in RESULT_FILES]
-    return json.dumps([key, *((stat.st_size, stat.st_mtime_ns) for stat in stats)])
+def _stamp(folder: Path, key: str, manifest: dict[str, Any]) -> str:
+    """Changes when any part of the solve is touched. Its Scene is no part of it."""
+    stats = [(folder / name).stat() for name in SOLVE_FILES]
+    described = hashlib.sha256(manifest_text(manifest, None)).hexdigest()
+    return json.dumps([key, described, *((stat.st_size, stat.st_mtime_ns) for stat in stats)])

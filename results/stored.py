@@ -1,5 +1,6 @@
 """Reading what users keep: only inside its folder, and only in a format that this release knows."""
 
+import hashlib
 import json
 import re
 import reprlib
@@ -43,19 +44,26 @@ def read_bytes(folder: Path, name: str) -> bytes:
     return path.read_bytes()
 
 
-def read_json(folder: Path, name: str) -> Any:
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def read_json(folder: Path, name: str, fix: str | None = None) -> Any:
     """The document as it stands, with NaN as None. Raises YeeflowError `result-unreadable`."""
     try:
         data = read_bytes(folder.expanduser().resolve(), name)
         # Writing it again refuses what no answer could carry, such as broken Unicode.
         return json.loads(to_json(json.loads(data), inf_nan_mode="null"))
     except OSError as error:
-        raise unreadable(folder, str(error)) from None
+        raise unreadable(folder, str(error), fix) from None
     except (ValueError, RuntimeError) as error:
-        raise unreadable(folder, f"{name} is damaged ({error})") from None
+        raise unreadable(folder, f"{name} is damaged ({error})", fix) from None
 
 
-def checked(model: type[Record], document: Any, folder: Path, name: str) -> Record:
+def checked(
+    model: type[Record], document: Any, folder: Path, name: str, fix: str | None = None
+) -> Record:
     """The model states the versions that it reads, in its field `format_version`."""
     try:
         return model.model_validate(document)
@@ -66,7 +74,7 @@ def checked(model: type[Record], document: Any, folder: Path, name: str) -> Reco
             raise unknown_version(folder, name, fault["input"])
     first = faults[0]
     place = ".".join(map(str, first["loc"])) or "the whole"
-    raise unreadable(folder, f"{name} is damaged ({place}: {first['msg']})")
+    raise unreadable(folder, f"{name} is damaged ({place}: {first['msg']})", fix)
 
 
 def read_record(model: type[Record], folder: Path, name: str) -> Record:

@@ -6,10 +6,8 @@ import platform
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
-
 from yeeflow.results import bin_layout, hdf5_layout
-from yeeflow.results.folder import DATA_FILE, MANIFEST_FILE, SIM_FILE, claim_folder, publishing
+from yeeflow.results.folder import DATA_FILE, SIM_FILE, claim_folder
 from yeeflow.results.labels import Labels
 from yeeflow.results.manifest import (
     DIMS,
@@ -18,8 +16,10 @@ from yeeflow.results.manifest import (
     MANIFEST_VERSION,
     Manifest,
 )
+from yeeflow.results.publication import expect_scene, expected_scene, publishing_result
 from yeeflow.results.recording import FluxData, MonitorData, PhasorData, Recording
 from yeeflow.results.reuse import stamp
+from yeeflow.results.stored import file_digest
 from yeeflow.schemas.canonical import text_digest
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.spec import load_solved
@@ -41,35 +41,37 @@ def write_result(
     for entry in document["monitors"]:
         entry.update(file=DATA_FILE, dtype="float64" if entry["type"] == "flux" else "float32")
     manifest = Manifest.model_validate(document)
-    with publishing(Path(folder)) as staging:
+    folder = Path(folder)
+    with publishing_result(folder, document, expected_scene(folder)) as staging:
         hdf5_layout.write(
             staging / DATA_FILE,
+            text_digest(sim_text),
             ((Labels(e, manifest, sim), recording.monitors[e.name]) for e in manifest.monitors),
         )
-        _write_texts(staging, sim_text, document)
+        (staging / SIM_FILE).write_bytes(sim_text.encode())
         if key and not manifest.run.aborted:
-            stamp(Path(folder), key, staging)
+            stamp(folder, key, staging, document)
+    expect_scene(folder, None)
 
 
-def write_bin_result(folder: str | os.PathLike[str], sim_text: str, recording: Recording) -> None:
+def write_bin_result(
+    folder: str | os.PathLike[str],
+    sim_text: str,
+    recording: Recording,
+    scene_text: str | None = None,
+) -> None:
     """Like `write_result`, in the wire format's layout of one .bin file per monitor."""
     sim = load_solved(sim_text.encode())
     document = _manifest(sim, sim_text, recording)
     entries = Manifest.model_validate(document).monitors
-    for described in document["monitors"]:
-        data = recording.monitors[described["name"]]
-        if isinstance(data, FluxData) and data.launched_w is not None:
-            described["launched_w"] = data.launched_w
-    with publishing(Path(folder)) as staging:
-        for entry in entries:
-            bin_layout.write(staging / entry.file, entry, recording.monitors[entry.name], sim)
-        _write_texts(staging, sim_text, document)
-
-
-def _write_texts(staging: Path, sim_text: str, manifest: dict[str, Any]) -> None:
-    (staging / SIM_FILE).write_bytes(sim_text.encode())
-    text = to_json(manifest, indent=2, inf_nan_mode="null", fallback=lambda array: array.tolist())
-    (staging / MANIFEST_FILE).write_bytes(text + b"\n")
+    with publishing_result(Path(folder), document, scene_text) as staging:
+        for entry, described in zip(entries, document["monitors"], strict=True):
+            data = recording.monitors[entry.name]
+            bin_layout.write(staging / entry.file, entry, data, sim)
+            described["sha256"] = file_digest(staging / entry.file)
+            if isinstance(data, FluxData) and data.launched_w is not None:
+                described["launched_w"] = data.launched_w
+        (staging / SIM_FILE).write_bytes(sim_text.encode())
 
 
 def _manifest(sim: Simulation, sim_text: str, recording: Recording) -> dict[str, Any]:

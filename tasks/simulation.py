@@ -7,7 +7,7 @@ from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 
-from yeeflow.photonics.layout import Layout, lay_out, runnable
+from yeeflow.photonics.layout import Layout, lay_out, runnable, scene_text
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.raster.checks import engine_issues
 from yeeflow.results.result import open_result
@@ -16,9 +16,7 @@ from yeeflow.results.runs import Progress
 from yeeflow.results.summary import ResultSummary, summarise
 from yeeflow.schemas.canonical import execution_text
 from yeeflow.schemas.checks.stages import device_issues, preflight_issues, runnable_issues
-from yeeflow.schemas.cost import memory_bytes
-from yeeflow.schemas.estimate import estimate
-from yeeflow.schemas.grid import Grid
+from yeeflow.schemas.estimate import Estimate, estimate
 from yeeflow.schemas.issues import Issue, YeeflowError, errors_in, rejection
 from yeeflow.schemas.wire import Simulation
 from yeeflow.tasks.active_run import active_run
@@ -59,7 +57,7 @@ def check_engine(sim: Simulation) -> None:
 
 
 @stage("estimate")
-def check_cost(sim: Simulation, folder: Path, device: str) -> None:
+def check_cost(sim: Simulation, folder: Path, device: str) -> Estimate:
     """Estimate time, memory and disk, and refuse what does not fit."""
     cost = estimate(sim, device=device)
     log(
@@ -68,16 +66,23 @@ def check_cost(sim: Simulation, folder: Path, device: str) -> None:
         f"{cost.memory_bytes / 1e6:,.0f} MB of memory"
     )
     check_room(folder, cost.memory_bytes, cost.output_bytes)
+    return cost
 
 
 @stage("run")
 def run_solver(
-    sim: Simulation, folder: Path, device: str, reuse: bool, deadline_s: float | None
+    layout: Layout, cost: Estimate, folder: Path, device: str, reuse: bool, deadline_s: float | None
 ) -> bool:
     """Solve in a child process, unless a finished solve is reused."""
     run = active_run.get()
     solve = (run and run.head_start) or start_solve(
-        folder, execution_text(sim), device, reuse, None, memory_bytes(sim, Grid.of(sim))
+        folder,
+        execution_text(layout.simulation),
+        scene_text(layout),
+        device,
+        reuse,
+        None,
+        cost.memory_bytes,
     )
     watch = _Watch(math.inf if deadline_s is None else deadline_s)
     reused = solve.wait(watch)

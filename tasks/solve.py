@@ -6,7 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from pathlib import Path
 
-from yeeflow.results.folder import claim_folder, expect_scene
+from yeeflow.results.folder import claim_folder
+from yeeflow.results.publication import expect_scene
 from yeeflow.results.reuse import remember, reuse_into, solve_key
 from yeeflow.results.runs import Progress
 from yeeflow.results.user_folder import user_folder
@@ -67,13 +68,13 @@ class Solve:
 
     def _reuse_or_solve(self, folder: Path, sim_text: str, device: str, reuse: bool) -> bool:
         claim_folder(folder, sim_text)  # under the folder's lock, so no other run can slip in
-        expect_scene(folder, self._scene_text)
         key = solve_key(sim_text, device)
-        if reuse and reuse_into(folder, key):
+        if reuse and reuse_into(folder, key, self._scene_text):
             return True
         with slot_on(device, self._threads, self._pause) as slot:
-            if reuse and reuse_into(folder, key):  # the run ahead of us was the same
-                return True
+            if reuse and reuse_into(folder, key, self._scene_text):
+                return True  # the run ahead of us was the same
+            expect_scene(folder, self._scene_text)
             solver = warm_solver(device, slot, self._threads)
             with memory_for(self._memory_bytes, solver.process.pid, self._pause):
                 self.progress = Progress(message="setting up")

@@ -32,11 +32,11 @@ def points_at_once(points: int) -> int:
 def solve_point(request: Request, row: Row, folder: Path, device: str, shared: bool) -> Row:
     """Check, solve and measure one point. A finished solve is reused."""
 
-    def solver(place: Path, sim_text: str, cost: Estimate) -> bool:
+    def solver(place: Path, sim_text: str, scene_text: str | None, cost: Estimate) -> bool:
         small = cost.num_cells <= SMALL_CELLS and cost.memory_bytes <= SMALL_BYTES
         threads = 1 if shared and small and device == "cpu" else None
         raise_if_cancelled()
-        solve = start_solve(place, sim_text, device, True, threads, cost.memory_bytes)
+        solve = start_solve(place, sim_text, scene_text, device, True, threads, cost.memory_bytes)
         return solve.wait(lambda _: raise_if_cancelled())
 
     return PointRuns(row, folder, device, solver).measure(request)

@@ -10,9 +10,10 @@ from yeeflow.convergence.refinement.knobs import Knobs
 from yeeflow.convergence.refinement.remeshing import Rung
 from yeeflow.convergence.request import Study
 from yeeflow.convergence.trials import Trial, read_trial
-from yeeflow.photonics.layout import Layout, keep_scene
+from yeeflow.photonics.layout import Layout, scene_text
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.results.folder import MANIFEST_FILE
+from yeeflow.results.publication import set_scene
 from yeeflow.results.write import write_result
 from yeeflow.schemas.canonical import digest, execution_text, for_execution
 from yeeflow.schemas.wire import Simulation
@@ -27,7 +28,7 @@ def solved(sim: Simulation, cache: Path, layout: Layout | None = None) -> Path:
     if not (folder / MANIFEST_FILE).exists():
         write_result(folder, execution_text(sim), solve(for_execution(sim)))
     if layout:
-        keep_scene(layout, folder)
+        set_scene(folder, scene_text(layout))
     return folder
 
 

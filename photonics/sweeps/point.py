@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from yeeflow.photonics.layout import Layout, holding, keep_scene
+from yeeflow.photonics.layout import Layout, holding, scene_text
 from yeeflow.photonics.metrics.base import Metric
 from yeeflow.photonics.metrics.loading import layout_for
 from yeeflow.photonics.readiness import check_ready
@@ -18,7 +18,8 @@ from yeeflow.schemas.canonical import execution_text, text_digest
 from yeeflow.schemas.estimate import Estimate
 from yeeflow.schemas.issues import YeeflowError
 
-Solver = Callable[[Path, str, Estimate], bool]  # folder, sim.json and cost -> it was reused
+# Takes the folder, sim.json, scene.json and the cost. Gives whether a solve was reused.
+Solver = Callable[[Path, str, str | None, Estimate], bool]
 TRIAL_POINTS = 5
 CUT_SHORT = "A run ended before its fields rang down."
 
@@ -97,8 +98,8 @@ class PointRuns:
 
     def _solve(self, layout: Layout, text: str) -> Result:
         place = self._folder / RUNS_FOLDER / f"{self._row.point:03d}_{text_digest(text)[:10]}"
-        reused = self._solver(place, text, check_ready(layout, place, self._device))
-        keep_scene(layout, place)
+        cost = check_ready(layout, place, self._device)
+        reused = self._solver(place, text, scene_text(layout), cost)
         result = Result(place)
         if not reused:
             self._solved.append(result)

@@ -45,17 +45,25 @@ class Cluster:
         self.lost_task_runs: list[UUID] = []
         self._ahead: dict[Path, RemoteSolve] = {}
 
-    def begin(self, folder: Path, sim_text: str, device: str, memory_bytes: int) -> None:
-        self._ahead[folder] = RemoteSolve(self, folder, sim_text, device, True, memory_bytes)
+    def begin(
+        self, folder: Path, sim_text: str, scene: str | None, device: str, memory_bytes: int
+    ) -> None:
+        self._ahead[folder] = RemoteSolve(self, folder, sim_text, scene, device, True, memory_bytes)
 
     def has_spare_worker(self) -> bool:
         return sum(solve.running for solve in self._ahead.values()) < len(self.workers)
 
     def take_solve(
-        self, folder: Path, sim_text: str, device: str, reuse: bool, memory_bytes: int
+        self,
+        folder: Path,
+        sim_text: str,
+        scene: str | None,
+        device: str,
+        reuse: bool,
+        memory_bytes: int,
     ) -> Solve:
         begun = self._ahead.pop(folder, None)
-        return begun or RemoteSolve(self, folder, sim_text, device, reuse, memory_bytes)
+        return begun or RemoteSolve(self, folder, sim_text, scene, device, reuse, memory_bytes)
 
     def close(self) -> None:
         self.workers.close()  # which tells every solve to stop
@@ -75,6 +83,7 @@ class RemoteSolve(Solve):
         cluster: Cluster,
         folder: Path,
         sim_text: str,
+        scene: str | None,
         device: str,
         reuse: bool,
         memory_bytes: int,
@@ -82,7 +91,7 @@ class RemoteSolve(Solve):
         self._cluster, self._workers = cluster, cluster.workers
         label = folder.relative_to(cluster.folder).as_posix()
         software = cluster.workers.software
-        self._job = Job(label, str(folder), sim_text, device, reuse, memory_bytes, software)
+        self._job = Job(label, str(folder), sim_text, scene, device, reuse, memory_bytes, software)
         super().__init__(folder, sim_text, device, reuse)
 
     @property
@@ -92,12 +101,12 @@ class RemoteSolve(Solve):
     def _reuse_or_solve(self, folder: Path, sim_text: str, device: str, reuse: bool) -> bool:
         claim_folder(folder, sim_text)
         key = solve_key(sim_text, device)
-        if reuse and reuse_into(folder, key):
+        if reuse and reuse_into(folder, key, self._job.scene_text):
             return True
         reused = self._solve_in_flow()
         self._wait_for_files(folder)
-        if reuse_into(folder, key):  # the worker may keep its index in another home
-            remember(folder, key)
+        if reuse_into(folder, key, self._job.scene_text):
+            remember(folder, key)  # the worker may keep its index in another home
         return reused
 
     def _solve_in_flow(self) -> bool:

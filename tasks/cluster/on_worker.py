@@ -33,6 +33,7 @@ class Job:
     label: str
     folder: str
     sim_text: str
+    scene_text: str | None
     device: str
     reuse: bool
     memory_bytes: int
@@ -57,7 +58,10 @@ def solve_job(job: Job) -> bool | State[Any]:
                 try:
                     with writing_lock(folder).acquire(timeout=POLL_S):
                         order = folder, job.sim_text, job.device, job.reuse, threads
-                        return Solve(*order, memory_bytes=job.memory_bytes).wait(watch)
+                        solve = Solve(
+                            *order, memory_bytes=job.memory_bytes, scene_text=job.scene_text
+                        )
+                        return solve.wait(watch)
                 except Timeout:
                     continue
                 finally:

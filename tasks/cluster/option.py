@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from yeeflow.photonics.layout import Layout
+from yeeflow.photonics.layout import Layout, scene_text
 from yeeflow.photonics.readiness import check_ready
 from yeeflow.schemas.canonical import execution_text
 from yeeflow.schemas.cluster import require_cluster
@@ -41,12 +41,20 @@ def on_cluster(address: str | None, folder: Path) -> Iterator[None]:
 
 
 def start_solve(
-    folder: Path, sim_text: str, device: str, reuse: bool, threads: int | None, memory_bytes: int
+    folder: Path,
+    sim_text: str,
+    scene: str | None,
+    device: str,
+    reuse: bool,
+    threads: int | None,
+    memory_bytes: int,
 ) -> Solve:
-    """`threads` is for this machine; a worker has its own."""
+    """`scene` is the text of scene.json. `threads` is for this machine; a worker has its own."""
     if cluster := active_cluster.get():
-        return cluster.take_solve(folder, sim_text, device, reuse, memory_bytes)
-    return Solve(folder, sim_text, device, reuse, threads, memory_bytes=memory_bytes)
+        return cluster.take_solve(folder, sim_text, scene, device, reuse, memory_bytes)
+    return Solve(
+        folder, sim_text, device, reuse, threads, memory_bytes=memory_bytes, scene_text=scene
+    )
 
 
 def solve_ahead(layout: Layout, folder: Path, device: str) -> None:
@@ -54,4 +62,5 @@ def solve_ahead(layout: Layout, folder: Path, device: str) -> None:
     if cluster := active_cluster.get():
         with contextlib.suppress(YeeflowError):  # the run's own flow reports it
             cost = until_cancelled(lambda: check_ready(layout, folder, device))
-            cluster.begin(folder, execution_text(layout.simulation), device, cost.memory_bytes)
+            sim_text = execution_text(layout.simulation)
+            cluster.begin(folder, sim_text, scene_text(layout), device, cost.memory_bytes)

@@ -115,3 +115,24 @@ def test_one_run_owns_a_folder_until_it_is_cancelled(tmp_path, private_homes):
     eventually(lambda: states(home, run.flow_run_id)[1].get("run") == "CANCELLED")
     assert states(home, run.flow_run_id)[0] == "CANCELLED"
     assert yf.run(new_slab(), tmp_path)["T"].flux.size == 7
+
+
+def test_a_reused_solve_answers_in_the_coordinates_of_the_spec_that_asked(tmp_path):
+    film = {"name": tmp_path.name, "type": "box", "material": 2, "x": "[1, 1.25] um"}
+    scene = {
+        "dimensions": 1,
+        "band": "1.5 um",
+        "objects": [film],
+        "sources": [{"type": "plane_wave", "direction": "+x", "polarization": "s"}],
+        "monitors": [{"name": "T", "type": "flux", "axis": "x", "position": "2 um"}],
+    }
+    origin_um = yf.run(scene, tmp_path / "a").origin_um
+    assert any(origin_um)
+    simulation = (tmp_path / "a/sim.json").read_text()
+    (tmp_path / "a/scene.json").unlink()
+    assert refusal(yf.open_result, tmp_path / "a").issue.id == "result-unreadable"
+    for spec, name in (scene, "a"), (simulation, "b"), (scene, "c"), (simulation, "c"):
+        assert run_simulation(spec, tmp_path / name).reused
+        wanted = origin_um if spec is scene else (0, 0, 0)
+        assert yf.open_result(tmp_path / name).origin_um == wanted
+        assert (tmp_path / name / "scene.json").exists() == (spec is scene)

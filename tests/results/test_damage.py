@@ -86,7 +86,7 @@ def test_a_damaged_file(tmp_path, place, damage):
     refusals(READERS[place], folder)
 
 
-@pytest.mark.parametrize("place", [p for p in READERS if not p.startswith("study")])
+@pytest.mark.parametrize("place", [p for p in READERS if "convergence" not in p])
 def test_a_missing_file(tmp_path, place):
     folder, file = damaged_copy(place, tmp_path)
     file.unlink()

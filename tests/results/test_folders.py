@@ -205,3 +205,8 @@ def test_photonhubs_client_may_put_its_files_beside_the_spec(tmp_path):
     assert error_id(claim_folder, tmp_path, text()) == "output-dir-in-use"
     (tmp_path / "sim.json").write_bytes(text().encode())
     assert claim_folder(tmp_path, text()) == tmp_path
+
+
+def test_arguments_of_the_wrong_type_are_refused(tmp_path):
+    assert error_id(open_result, None) == "invalid-argument"
+    assert error_id(open_result(written(tmp_path)).__getitem__, 3) == "unknown-monitor"

@@ -6,7 +6,8 @@ import json
 import pytest
 
 from tests.flows.jobs import new_slab
-from yeeflow.results.folder import SCENE_FILE, claim_folder, expect_scene
+from yeeflow.results.folder import claim_folder
+from yeeflow.results.publication import expect_scene
 from yeeflow.results.result import open_result
 from yeeflow.results.reuse import reuse_into
 from yeeflow.results.user_folder import DRAFTS
@@ -42,10 +43,11 @@ def test_a_draft_is_not_other_work(tmp_path):
 
 
 def test_a_result_appears_with_its_scene_and_ready_for_reuse(tmp_path, recording):
-    expect_scene(tmp_path, json.dumps({"objects": []}))
+    scene = json.dumps({"objects": [], "laid_out": {"origin_um": [1, 2, 3]}})
+    expect_scene(tmp_path, scene)
     write_result(tmp_path, TEXT, recording, "key")
-    assert json.loads((tmp_path / SCENE_FILE).read_bytes()) == {"objects": []}
-    assert reuse_into(tmp_path, "key")
+    assert open_result(tmp_path).origin_um == (1, 2, 3)
+    assert reuse_into(tmp_path, "key", scene)
 
 
 @pytest.mark.parametrize("size", [100, 3000, 12_000])

@@ -10,7 +10,6 @@ from yeeflow.photonics.metrics.base import MAIN_RUN, Metric
 from yeeflow.photonics.metrics.spectrum import require_monitors
 from yeeflow.photonics.scene.recognition import load_spec
 from yeeflow.results.result import Result
-from yeeflow.results.scene_file import read_scene
 from yeeflow.results.user_folder import cache_entry
 from yeeflow.schemas.canonical import digest
 from yeeflow.schemas.issues import YeeflowError
@@ -24,9 +23,7 @@ def results_for(metric: Metric, result: Result, device: str, wait_s: float) -> d
     if studied := finest_results(result.folder, metric):
         return studied
     layout, own = layout_of(result), result.simulation
-    if result.laid_out and not isinstance(
-        scene := load_spec(read_scene(result.folder)), Simulation
-    ):
+    if result.scene and not isinstance(scene := load_spec(result.scene), Simulation):
         layout = replace(layout, scene=scene)
     metric.check_layout(layout)
     runs, results = metric.runs_of(layout), {}

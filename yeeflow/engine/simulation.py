@@ -5,7 +5,7 @@ from yeeflow.photonics.layout import Layout, holding, lay_out, runnable, scene_t
 from yeeflow.photonics.readiness import check_ready
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.results.folder import claim_folder
-from yeeflow.schemas.canonical import execution_text, text_digest
+from yeeflow.schemas.canonical import execution_text
 from yeeflow.schemas.checks.stages import require_device
 
 
@@ -25,6 +25,6 @@ def start_simulation(
         "device": device,
         "reuse": reuse,
         "memory_bytes": cost.memory_bytes,
-        "scene_text": scene_text(layout, text_digest(sim_text)),
+        "scene_text": scene_text(layout),
     }
     return start_run("simulation_flow", folder, checked, spec=layout, device=device, reuse=reuse)
