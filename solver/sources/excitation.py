@@ -50,6 +50,8 @@ class Excitation:
                 drives += box.drives(waves)
                 lines.append((box.line, box.sheet))
         drives += [drive for sheet in planes for drive in sheet.drives(grid, waves)]
+        if len({(s.center_um, s.size_um) for s in sources if s.type == "tfsf_box"}) > 1:
+            lines = []  # each box has its own intensity
         kinds = frozenset(source.type for source in sources)
         return cls(waves, drives, kinds, [(grid, sheet) for sheet in planes] + lines)
 
@@ -59,7 +61,7 @@ class Excitation:
         return None
 
     def intensity_w_per_um2(self, transform: Transform) -> Floats | None:
-        if self.kinds in ({"plane_wave"}, {"tfsf_box"}):
+        if self.sheets and self.kinds in ({"plane_wave"}, {"tfsf_box"}):
             return self._power(transform, per_area=True)
         return None
 

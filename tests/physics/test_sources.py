@@ -83,6 +83,16 @@ def test_an_empty_tfsf_box_does_not_leak(substrate, direction):
     assert fields.max() < 1e-5 * inside  # -100 dB
 
 
+def test_waves_in_different_boxes_do_not_add_up_to_one_intensity():
+    def intensity(*centres_um):
+        boxes = [s.tfsf([x, 0.025, 0.8], [0.4, 0.05, 0.6], "Ey") for x in centres_um]
+        spec = s.spec([2.2, 0.05, 1.6], 0.05, "pml periodic pml", boxes, [s.flux("T", 0.8)])
+        return s.run(spec | {"pml_num_layers": 6}).monitors["T"].intensity_w_per_um2
+
+    np.testing.assert_allclose(intensity(0.7, 0.7), 4 * intensity(0.7), rtol=1e-6)
+    assert intensity(0.7, 1.5) is None
+
+
 def test_a_tfsf_box_with_mirrors_scatters_like_the_whole():
     def scattered(centre, **keys):
         low, high = np.subtract(centre, 0.4), np.add(centre, 0.4)
