@@ -11,6 +11,8 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from yeeflow.mcp_server.requests import call_arguments
+
 Context = ServerRequestContext[Any]
 
 INSTRUCTIONS = (
@@ -74,7 +76,8 @@ async def _list_tools(context: Context, params: object) -> types.ListToolsResult
 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
     tools = await _loaded("tools")
-    result: types.CallToolResult = await tools.call(context, params.name, params.arguments or {})
+    arguments = call_arguments.get() or params.arguments or {}
+    result: types.CallToolResult = await tools.call(context, params.name, arguments)
     return result
 
 

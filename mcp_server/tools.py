@@ -21,13 +21,13 @@ from yeeflow.agent_tools.definition import define
 from yeeflow.agent_tools.plots import Plot
 from yeeflow.engine.client import warm_up
 from yeeflow.engine.waiting import Watcher, watching
+from yeeflow.mcp_server.requests import failure_text
 from yeeflow.results.answers import within_limit
 from yeeflow.results.runs import RunRecord
 from yeeflow.schemas.issues import YeeflowError
 
 PROGRESS_INTERVAL_S = 0.5
 WARM_UP_DELAY_S = 1.0
-ERROR_KEYS = {"id", "severity", "message", "fix"}
 
 
 def warm_up_soon() -> None:
@@ -83,8 +83,7 @@ def _answer(name: str, arguments: dict[str, Any], watcher: Watcher) -> types.Cal
     except Exception as error:
         if not isinstance(error, YeeflowError):
             traceback.print_exc()
-        failure = YeeflowError.wrap(error).issue.model_dump(include=ERROR_KEYS)
-        text = f"Error executing tool {name}: {json.dumps(failure, ensure_ascii=False)}"
+        text = failure_text(name, YeeflowError.wrap(error))
         return types.CallToolResult(content=[_text(text)], is_error=True)
     key = TOOLS[name].block_per_item_of
     blocks = [_text(to_json(item).decode()) for item in (data[key] if key else [data])]

@@ -10,7 +10,7 @@ import jiter
 
 from yeeflow.schemas import limits
 from yeeflow.schemas.collector import collector_paused
-from yeeflow.schemas.issues import Issue, issue, rejection
+from yeeflow.schemas.issues import Issue, YeeflowError, issue, rejection
 
 
 def parse_object(data: bytes) -> dict[str, Any]:
@@ -47,6 +47,16 @@ def check_limit(what: str, count: int, limit: int) -> None:
     if count > limit:
         message = f"The spec has {count:,} {what}; the limit is {limit:,}."
         raise rejection([issue("spec-too-large", message, detail={"limit": limit})])
+
+
+def check_argument_size(name: str, value: object) -> None:
+    """Pydantic lists every fault, and takes half a minute over a few million."""
+    level, count, limit = [value], 0, limits.MAX_ARGUMENT_VALUES
+    while holders := [each for each in level if isinstance(each, list | dict)]:
+        if (count := count + sum(map(len, holders))) > limit:
+            message = f"{name[:80]} holds over {limit:,} values, which is the limit."
+            raise YeeflowError("invalid-argument", message, "Split the call.", path=name[:80])
+        level = [x for each in holders for x in (each.values() if isinstance(each, dict) else each)]
 
 
 def _fault(data: bytes, report: str) -> Issue:

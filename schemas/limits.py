@@ -1,8 +1,10 @@
-"""The largest input that yeeflow takes. docs/spec-format.md lists these limits."""
+"""The largest input that yeeflow takes. docs/limits.md lists these limits."""
 
 INT32_MAX = 2**31 - 1
 
 MAX_SPEC_BYTES = 128 * 2**20
+MAX_REQUEST_BYTES = 64 * 2**20  # of one MCP message on standard input
+MAX_ARGUMENT_VALUES = 50_000  # of a tool's argument other than its spec
 MAX_STORED_BYTES = 512 * 2**20  # of a manifest, or another JSON file of a result
 MAX_JSON_OBJECTS = 500_000
 MAX_JSON_ARRAYS = 2_000_000

@@ -187,13 +187,17 @@ def refusal(name: str) -> tuple[str, float, float, int]:
     return code, own.user + own.system, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 
+def within_bounds(code: str, seconds: float, size: int) -> bool:
+    coded = code not in ("accepted", "killed", "internal-error")
+    return coded and seconds < MOST_SECONDS and size < MOST_BYTES
+
+
 def report(chosen: list[str]) -> bool:
     print("| Input | Refusal | CPU seconds | With children | MB |\n|---|---|---|---|---|")
     all_met = True
     for name in (name for name in CASES if any(part in name for part in chosen)):
         code, seconds, in_all, size = refusal(name)
-        coded = code not in ("accepted", "killed", "internal-error")
-        all_met &= (met := coded and seconds < MOST_SECONDS and size < MOST_BYTES)
+        all_met &= (met := within_bounds(code, seconds, size))
         figures = f"{seconds:.2f} | {in_all:.2f} | {size / 1e6:.0f}"
         print(f"| {name} | `{code}` | {figures} |", "MISSED" * (not met), flush=True)
     return all_met

@@ -27,6 +27,7 @@ from yeeflow.photonics.metrics.resonances import ResonancesMetric
 from yeeflow.photonics.metrics.s_parameter import SParameterMetric
 from yeeflow.photonics.scene.recognition import AnySpec, load_spec
 from yeeflow.schemas.issues import YeeflowError
+from yeeflow.schemas.json_text import check_argument_size
 from yeeflow.schemas.spec import parse
 from yeeflow.schemas.wire import Simulation
 
@@ -67,10 +68,13 @@ def load_metric(metric: MetricLike) -> Metric:
         name = getattr(metric, "__name__", type(metric).__name__)
         return FunctionMetric(name=name, function=metric)
     try:
-        return _DECLARED.validate_python(parse(metric))
+        document = parse(metric)
     except YeeflowError as error:
         message = f"The metric is not a JSON object. {error.issues[0].message}"
         raise YeeflowError("metric-invalid", message, path="metric") from None
+    check_argument_size("metric", document)
+    try:
+        return _DECLARED.validate_python(document)
     except ValidationError as error:
         first = error.errors()[0]
         path = ".".join(["metric", *map(str, first["loc"][1:])])[:200]

@@ -16,6 +16,7 @@ from yeeflow.agent_tools import TOOLS, Tool
 from yeeflow.schemas.file_root import require_allowed
 from yeeflow.schemas.issues import YeeflowError
 from yeeflow.schemas.json_schema import WithoutFieldTitles
+from yeeflow.schemas.json_text import check_argument_size
 
 PATH_ARGUMENT = re.compile(r"path|compare|\w+_(path|dir)")
 SELF_CHECKED = ("spec", "metric", "metrics")  # their loaders give better messages
@@ -59,6 +60,8 @@ class Definition:
             raise self._refusal(error) from None
 
     def call(self, arguments: Mapping[str, Any]) -> BaseModel:
+        for name in arguments.keys() - {"spec"}:
+            check_argument_size(name, arguments[name])
         checked = self.check(arguments)
         for name, value in checked:
             for path in _paths_in(name, value):
@@ -100,15 +103,15 @@ class Definition:
         # A misspelt name also makes the right one missing: the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         name, known = str(first["loc"][0])[:80], list(self.arguments.model_fields)
-        if first["type"] == "extra_forbidden":
+        place = ".".join(map(str, first["loc"]))[:200]
+        if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
             message = f"{self.tool.name} has no argument {name!r}."
             fix = f"Its arguments are: {', '.join(known) or 'none'}."
             if close := difflib.get_close_matches(name, known, 1):
                 fix = f"Did you mean {close[0]!r}? {fix}"
-        elif first["type"] == "missing" and len(first["loc"]) == 1:
-            message, fix = f"{self.tool.name} needs the argument {name!r}.", "Add it."
+        elif first["type"] == "missing":
+            message, fix = f"{self.tool.name} needs the argument {place!r}.", "Add it."
         else:
-            place = ".".join(map(str, first["loc"]))[:200]
             message = f"{place} is {first['input']!r:.200}: {first['msg']}."
             fix = self.arguments.model_fields[name].description or "Correct it."
         return YeeflowError("invalid-argument", message, fix, path=name)
