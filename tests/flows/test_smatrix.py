@@ -72,6 +72,8 @@ def test_a_study_solves_the_ports_of_a_simulation_again_on_each_mesh(tmp_path):
 def test_an_unknown_port_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(yf.YeeflowError, match="wide:TE0"):
         agent_tools.run_smatrix(stepped_guide(), ["wid"], str(tmp_path / "new"))
+    with pytest.raises(yf.YeeflowError, match="does not name ports"):
+        yf.smatrix(stepped_guide(), 3, tmp_path / "new")
     assert not (tmp_path / "new").exists()
 
 

@@ -1,6 +1,6 @@
 """Checks the request for an S-matrix, so that bad input is refused at once, and starts its flow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from yeeflow.engine.waiting import Folder, folder_for, start_run
 from yeeflow.photonics.layout import lay_out
@@ -9,6 +9,7 @@ from yeeflow.photonics.ports.folder import check_folder
 from yeeflow.photonics.scene.recognition import AnySpec
 from yeeflow.schemas.checks.stages import require_device
 from yeeflow.schemas.cluster import require_cluster
+from yeeflow.schemas.issues import YeeflowError
 
 
 def start_smatrix(
@@ -20,7 +21,8 @@ def start_smatrix(
 ) -> str:
     require_device(device)
     require_cluster(cluster)
-    layout, names = lay_out(spec), [ports] if isinstance(ports, str) else list(ports or ())
+    names = _port_names(ports)
+    layout = lay_out(spec)
     channels = channels_of(layout)
     for name in names:
         find_channels(channels, name, "ports")
@@ -30,3 +32,14 @@ def start_smatrix(
     return start_run(
         "smatrix_flow", folder, spec=subject, ports=names, device=device, cluster=cluster
     )
+
+
+def _port_names(ports: object) -> list[str]:
+    if ports is None:
+        return []
+    names = list(ports) if isinstance(ports, Iterable) and not isinstance(ports, str) else [ports]
+    if not all(isinstance(name, str) for name in names):
+        message = f"{ports!r:.200} does not name ports."
+        fix = 'Give a list of names, each as "port" or "port:mode".'
+        raise YeeflowError("invalid-argument", message, fix, path="ports")
+    return [str(name) for name in names]
