@@ -26,6 +26,18 @@ def long_slab(n_steps=20_000_000):
     return new_slab() | {"run": {"n_steps": n_steps, "shutoff": 0}, "monitors": []}
 
 
+def film_scene(name):
+    """A Scene whose origin is not its Simulation's."""
+    return {
+        "dimensions": 1,
+        "parameters": {"end": "1.25 um"},
+        "band": "1.5 um",
+        "objects": [{"name": name, "type": "box", "material": 2, "x": ["1 um", "end"]}],
+        "sources": [{"type": "plane_wave", "direction": "+x", "polarization": "s"}],
+        "monitors": [{"name": "T", "type": "flux", "axis": "x", "position": "2 um"}],
+    }
+
+
 def wait_until_stepping(run_id):
     def stepping():
         run = run_status(run_id)

@@ -15,8 +15,9 @@ from distributed import Client
 import yeeflow as yf
 from benchmarks.cluster.lab import Lab, PrefectApi, free_port
 from tests.convergence.specs import AT_200_THZ, TRANSMISSION, slab
-from tests.flows.jobs import PATIENCE_S, alive, eventually
+from tests.flows.jobs import PATIENCE_S, alive, eventually, film_scene
 from tests.flows.test_smatrix import stepped_guide
+from tests.results.stored import TRANSMITTANCE
 from yeeflow.agent_tools import TOOLS, cancel_run, run_status
 from yeeflow.agent_tools.definition import define
 from yeeflow.cli import main
@@ -134,6 +135,14 @@ def test_a_sweep_needs_neither_a_prefect_server_nor_the_users_code_on_the_worker
 
     again = yf.sweep(build, {"thickness_um": values[:2]}, AT_200_THZ, output_dir=tmp_path / "c")
     assert all(row.reused for row in again.rows)
+
+
+def test_a_worker_writes_the_scene_with_its_result(lab, tmp_path):
+    scene = film_scene("on_a_worker")
+    table = yf.sweep(
+        scene, {"end": ["1.3 um"]}, TRANSMITTANCE, output_dir=tmp_path, cluster=lab.address
+    )
+    assert any(yf.open_result(tmp_path / table.rows[0].folder).origin_um)
 
 
 def long_sweep(cluster, folder, n_steps, values):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import yeeflow as yf
-from tests.flows.jobs import STAGES, eventually, long_slab, new_slab, query, states
+from tests.flows.jobs import STAGES, eventually, film_scene, long_slab, new_slab, query, states
 from tests.flows.jobs import wait_until_stepping as stepping
 from tests.physics.scenes import box, dipole
 from tests.physics.scenes import spec as wire_spec
@@ -118,14 +118,7 @@ def test_one_run_owns_a_folder_until_it_is_cancelled(tmp_path, private_homes):
 
 
 def test_a_reused_solve_answers_in_the_coordinates_of_the_spec_that_asked(tmp_path):
-    film = {"name": tmp_path.name, "type": "box", "material": 2, "x": "[1, 1.25] um"}
-    scene = {
-        "dimensions": 1,
-        "band": "1.5 um",
-        "objects": [film],
-        "sources": [{"type": "plane_wave", "direction": "+x", "polarization": "s"}],
-        "monitors": [{"name": "T", "type": "flux", "axis": "x", "position": "2 um"}],
-    }
+    scene = film_scene("reused")
     origin_um = yf.run(scene, tmp_path / "a").origin_um
     assert any(origin_um)
     simulation = (tmp_path / "a/sim.json").read_text()
