@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Iterable
 
+import numpy as np
+
 from yeeflow.schemas.grid import Axis, Grid
 
 ROW_START = 3.0  # starting a row costs as much as updating this many vectors
@@ -12,6 +14,14 @@ PIECE_CELLS = 1024
 
 def varies(axis: Axis) -> bool:
     return axis.n > 1 or axis.bloch_k_per_um != 0
+
+
+def has_even_cells(grid: Grid) -> bool:
+    """Whether all cells are cubes of one size, and no sample lies on a high wall."""
+    axes = [axis for axis in grid.axes if varies(axis)]
+    widths = [(axis.widths_um.min(), axis.widths_um.max()) for axis in axes]
+    alike = bool(axes) and np.ptp(widths) < 1e-9 * np.min(widths)
+    return bool(alike) and all(axis.samples == axis.n for axis in axes)
 
 
 def partner(component: int, axis: int) -> int:

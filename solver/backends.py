@@ -70,8 +70,6 @@ class Cpu(Backend):
         super().__init__(program, most_steps, record_words, device)
         self._sums = self.zeros(2 * self.layout.rows)
         self._vectors = self.state.reshape(-1, self.width), self.table.reshape(-1, self.width)
-        starts = np.minimum(range(6), len(self.stencil.components) - 1) * self.layout.pitch
-        self._slots = [self.state[start:].reshape(-1, self.width) for start in starts]
         self._rows, self._wraps = np.array(self.layout.sweep).T.tolist()
         self._row_bytes = (self.state.nbytes + self.table.nbytes) / self.layout.rows
         self._cores = FreeCores()
@@ -97,11 +95,11 @@ class Cpu(Backend):
         self.waves[: waves.size] = waves.ravel()
         tile, tiles = self._tiling(steps, threads)
         done = np.zeros((tiles[0] + 1) * cpu.COUNTER_SPACING, np.int32)
-        table = self._vectors[1]
+        state, table = self._vectors
         cpu.advance(
-            *(self.stencil, *self._slots, self.state, table, self.table, self.lookup),
-            *(self.waves, self.records, done),
-            *(steps, self._rows, self._wraps, tile, tiles, min(threads, tiles[0])),
+            *(self.stencil, state, self.state, table, self.table, self.lookup),
+            *(self.waves, self.records, done, steps),
+            *(np.array([self._rows, self._wraps, tile, tiles]), min(threads, tiles[0])),
         )
 
     def measure(self) -> Floats:

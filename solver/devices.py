@@ -150,10 +150,12 @@ def _initialise(device: Device) -> None:
             "real_matrix_scalarize": False,  # keeps vectors as SIMD registers
             "make_cpu_multithreading_loop": False,  # these two hand out strips one at a time
             "cpu_block_dim_adaptive": False,
+            "offline_cache": True,  # else Taichi takes kernels that call a real_func for one
+            "fast_math": False,  # it would add fields up before taking their differences
         }
     if device.backend == "vulkan":
         os.environ["TI_VISIBLE_DEVICE"] = str(device.index)
-    front_end.shorten()
+    front_end.mend()
     with contextlib.redirect_stdout(sys.stderr), _flushing_denormals():
         ti.init(getattr(ti, device.backend), **options)
 

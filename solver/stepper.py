@@ -84,16 +84,18 @@ class Stepper:
         return Level(float(sums[:, 0].sum(dtype=float)), float(np.sqrt(sums[:, 1].max())))
 
     def fields(self, components: list[int]) -> list[Floats]:
-        """The real part of whole components in stored units, as [x, y, z]. They may be views."""
+        """The real part of whole components in stored units, as [x, y, z]."""
         layout, state = self.layout, self.state()
         lines = state[layout.line_words : (layout.lines + 1) * layout.line_words]
-        stored = lines.reshape(*layout.shape[:2], -1, layout.pitch)
+        stored = lines.reshape(layout.lines, -1, len(layout.stencil.components), layout.block)
         nx, ny, nz = layout.grid.shape
+
+        def field(component: int) -> Floats:
+            blocks = stored[:, :, layout.stencil.slot(layout.turned(component))]
+            turned = (blocks * layout.scale(component)).reshape(*layout.shape[:2], -1)
+            return turned.transpose(np.argsort(layout.order))[:nx, :ny, :nz]
+
         return [
-            stored[:, :, layout.stencil.slot(layout.turned(c))].transpose(np.argsort(layout.order))[
-                :nx, :ny, :nz
-            ]
-            if layout.stores(c)
-            else np.zeros(layout.grid.shape, np.float32)
+            field(c) if layout.stores(c) else np.zeros(layout.grid.shape, np.float32)
             for c in components
         ]

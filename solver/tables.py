@@ -7,14 +7,16 @@ addresses `state` and `table` in vectors of lanes, sparse code in single words.
 Complex fields keep a second copy of `state`, one `PART` further on.
 """
 
-from itertools import combinations
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from yeeflow.schemas.rows import partner
 
 # The header.
 (
-    PITCH,  # vectors from one component of a line to the next
+    PITCH,  # vectors that a line has of each component
     VECTORS,  # vectors that hold a component's cells
     CELLS,  # cells along the lane axis
     PART,
@@ -25,7 +27,8 @@ from yeeflow.schemas.rows import partner
     ROW_COUNT,
     BOUNDS,  # [stage, row] -> address of the first item
     WAVE_WIDTH,
-) = range(11)
+    UNIT_METRIC,  # the bits of the factor that a stored H lacks
+) = range(12)
 HEADER = 16
 
 # A row's descriptor.
@@ -56,13 +59,18 @@ AXIS_NUMBERS = 5
 STAGES = 10
 TAP_SIZE = 2  # target, first term. A term is a source and the bits of its weight.
 ADDRESS_BITS = 2**31 - 1  # the last term of a tap has the sign bit of its source set
-POLE_SIZE = 6  # field, vectors, numbers, their stride, memory, poles
-COPY_SIZE = 4  # source, count, stride, target
+POLE_SIZE = 6  # field, vectors, numbers, memory, poles, the field's stride
+COPY_SIZE = 5  # source, count, stride, target, the bits of a factor
 
 # Each step's line of `waves` begins with its active stages, and where in `records` its PROBE and
 # SAMPLE stages write. These three words hold the bits of an integer plus WORD_MARK.
 ACTIVE, DESTINATION, WAVE_HEADER = 0, 1, 3
 WORD_MARK = 1 << 23
+
+
+def bits(numbers: ArrayLike) -> NDArray[np.int32]:
+    """Numbers as they stand in `lookup`."""
+    return np.asarray(numbers, np.float32).view(np.int32)
 
 
 def item_size(stage: int) -> int:
@@ -86,6 +94,7 @@ class Stencil(NamedTuple):
     parts: int
     axes: tuple[int, ...]  # those along which fields vary
     components: tuple[int, ...]  # those that are stored
+    even: bool  # whether every metric outside the layers is 1
 
     def slot(self, component: int) -> int:
         return self.components.index(component)
@@ -110,15 +119,30 @@ class Stencil(NamedTuple):
         return tuple(term for term in self.terms(magnetic) if term.axis == axis)
 
     def psi_slot(self, term: Term) -> int:
-        return self.terms_along(term.target // 3, term.axis).index(term)
+        """Which of its axis's PML memories a term has."""
+        magnetic = term.target // 3
+        own = self.terms_along(magnetic, term.axis).index(term)
+        return magnetic * self.psi_count(term.axis) + own
+
+    @property
+    def interleaved(self) -> bool:
+        """A CPU keeps all components of a vector together, so that one pointer reaches them.
+
+        A GPU keeps each component of a line together, for neighbouring threads to read.
+        """
+        return self.width > 1
+
+    @property
+    def field_stride(self) -> int:
+        """From one vector of a component to the next."""
+        return len(self.components) if self.interleaved else 1
+
+    def psi_stride(self, axis: int) -> int:
+        return 2 * self.psi_count(axis) if self.interleaved else 1
 
     @property
     def row_axes(self) -> tuple[int, ...]:
         return tuple(a for a in self.axes if a < 2)
-
-    def layer_sets(self) -> list[tuple[int, ...]]:
-        """The sets of row axes in whose layers a row can lie."""
-        return [axes for count in range(3) for axes in combinations(self.row_axes, count)]
 
     def psi_count(self, axis: int) -> int:
         """PML memories per cell and half step."""

@@ -9,52 +9,15 @@ E one row behind H and the last stages one more: then no row waits for the far e
 import taichi as ti
 
 from yeeflow.schemas.machine import simd_width
-from yeeflow.solver import tables as t
-from yeeflow.solver.kernels.dense import update_row
+from yeeflow.solver.kernels.cpu_row import E_STAGES, H_STAGES, LAST_STAGES, step_row
 from yeeflow.solver.kernels.energy import measure_row
 from yeeflow.solver.kernels.row import Memory
-from yeeflow.solver.kernels.sparse import active_stages, first_item, run_item
+from yeeflow.solver.kernels.sparse import active_stages
 
 Array = ti.types.ndarray(ndim=1)
 Vectors = ti.types.ndarray(ti.types.vector(simd_width(), ti.f32), 1)
-Pair = ti.types.vector(2, ti.i32)
+Plan = ti.types.matrix(4, 2, ti.i32)  # along i and j: rows, whether they wrap, tile size, tiles
 COUNTER_SPACING = 32  # keeps each strip's counter on a cache line of its own
-H_STAGES = 1 << t.DRIVE_H
-E_STAGES = (1 << t.COUPLE) - (1 << t.POLES)
-LAST_STAGES = (1 << t.STAGES) - (1 << t.COUPLE)
-
-
-@ti.func
-def _run(m: ti.template(), kind: ti.template(), stage, row, step):
-    item, end = first_item(m, stage, row), first_item(m, stage, row + 1)
-    while item < end:
-        run_item(m, kind, stage, item, step, 0, 1)
-        item += ti.static(t.item_size(kind))
-
-
-@ti.func
-def _step_row(m: ti.template(), row, step, active, due):
-    """Each kind of stage is compiled in one place only, which halves the time to compile."""
-    busy = active & due & m.lookup[t.HEADER + row * t.DESCRIPTOR + t.BUSY]
-    for half in range(2):
-        if half == 0 and due & H_STAGES:
-            for part in range(m.stencil.parts):
-                update_row(m, row, part, 1, 0, 1)
-        if half == 1 and due & E_STAGES:
-            if busy & 1 << t.POLES:
-                _run(m, t.POLES, t.POLES, row, step)
-            for part in range(m.stencil.parts):
-                update_row(m, row, part, 0, 0, 1)
-        drive = ti.select(half, t.DRIVE_E, t.DRIVE_H)
-        if busy & 1 << drive:
-            _run(m, t.DRIVE_H, drive, row, step)
-    if busy >> t.INCREMENT:
-        for stage in range(t.INCREMENT, t.STAGES):
-            if busy & 1 << stage:
-                if stage < t.PROBE:
-                    _run(m, t.INCREMENT, stage, row, step)
-                else:
-                    _run(m, t.PROBE, stage, row, step)
 
 
 @ti.func
@@ -95,21 +58,15 @@ def _sweep_strip(m: ti.template(), done: ti.template(), strip, steps, rows, wrap
                     i, due_i = _place(across, step, rows[0], wraps[0])
                     for along in range(j0, j1):
                         j, due_j = _place(along, step, rows[1], wraps[1])
-                        _step_row(m, i * rows[1] + j, step, active, due_i & due_j)
+                        step_row(m, i * rows[1] + j, step, active, due_i & due_j)
                 ti.atomic_max(done[strip * COUNTER_SPACING], b * steps + step + 1)
     _follow(done, strip, seen, tiles[1] * steps)
     ti.atomic_max(done[strip * COUNTER_SPACING], tiles[1] * steps)
 
 
-@ti.kernel
-def advance(
+def _take_strips(
     stencil: ti.template(),
-    slot0: Vectors,
-    slot1: Vectors,
-    slot2: Vectors,
-    slot3: Vectors,
-    slot4: Vectors,
-    slot5: Vectors,
+    state: Vectors,
     words: Array,
     table: Vectors,
     numbers: Array,
@@ -118,22 +75,40 @@ def advance(
     records: Array,
     done: Array,
     steps: ti.i32,
-    rows: Pair,
-    wraps: Pair,
-    tile: Pair,
-    tiles: Pair,
+    plan: Plan,
+):
+    """As a `real_func` it keeps its arrays' addresses, which a kernel reloads after each store."""
+    m = ti.static(Memory(stencil, state, words, table, numbers, lookup, waves, records))
+    rows, wraps, tile, tiles = plan[0, :], plan[1, :], plan[2, :], plan[3, :]
+    while True:
+        strip = ti.atomic_add(done[tiles[0] * COUNTER_SPACING], 1)
+        if strip >= tiles[0]:
+            break
+        _sweep_strip(m, done, strip, steps, rows, wraps, tile, tiles)
+
+
+@ti.kernel
+def advance(
+    stencil: ti.template(),
+    state: Vectors,
+    words: Array,
+    table: Vectors,
+    numbers: Array,
+    lookup: Array,
+    waves: Array,
+    records: Array,
+    done: Array,
+    steps: ti.i32,
+    plan: Plan,
     threads: ti.i32,
 ):
     """`done` counts the tile-steps of each strip, and last the strips that threads have taken."""
-    slots = ti.static((slot0, slot1, slot2, slot3, slot4, slot5))
-    m = ti.static(Memory(stencil, slot0, words, table, numbers, lookup, waves, records, slots))
+    take_strips = ti.static(ti.real_func(_take_strips))  # afresh: one would outlive `ti.init`
     ti.loop_config(block_dim=1)
     for _ in range(threads):
-        while True:
-            strip = ti.atomic_add(done[tiles[0] * COUNTER_SPACING], 1)
-            if strip >= tiles[0]:
-                break
-            _sweep_strip(m, done, strip, steps, rows, wraps, tile, tiles)
+        take_strips(
+            stencil, state, words, table, numbers, lookup, waves, records, done, steps, plan
+        )
 
 
 @ti.kernel

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import taichi as ti
 
 from yeeflow.solver import tables as t
-from yeeflow.solver.kernels.dense import update_row
+from yeeflow.solver.kernels.dense import absorb, curl
 from yeeflow.solver.kernels.energy import measure_row
-from yeeflow.solver.kernels.row import Memory
+from yeeflow.solver.kernels.row import Memory, fields_at, row_of
+from yeeflow.solver.kernels.seams import cross_seams
 from yeeflow.solver.kernels.sparse import active_stages, first_item, run_item
 
 Array = ti.types.ndarray(ndim=1)
@@ -27,6 +28,30 @@ class Passes(NamedTuple):
 def team_size(stage: int) -> int:
     """Threads that share one item."""
     return WARP if stage in (t.POLES, t.PROBE, t.SAMPLE) else 1
+
+
+@ti.func
+def _update_row(m: ti.template(), row, part, magnetic: ti.template(), first, stride):
+    """Half a step of one thread's cells. The main loop is plain, so it needs few registers."""
+    r = ti.static(row_of(m, row, part, magnetic, 0))
+    cells = m.lookup[t.VECTORS]
+    for n in range(ti.raw_div(cells - first + stride - 1, stride)):
+        k = first + n * stride
+        curl(m, r, k, fields_at(m, r, k), fields_at(m, r, k + (2 * magnetic - 1)), ())
+    for axis in ti.static(m.stencil.row_axes):
+        if m.lookup[r.entry + t.PSI + axis] >= 0:
+            k = first
+            while k < m.lookup[r.entry + t.END]:
+                absorb(m, r, axis, k, k)
+                k += stride
+    if ti.static(2 in m.stencil.axes):
+        low, high = m.lookup[t.LOW_LAYER], m.lookup[t.HIGH_LAYER]
+        beyond = first + ti.raw_div(ti.max(high - first, 0) + stride - 1, stride) * stride
+        k = ti.select(first < low, first, beyond)
+        while k < m.lookup[r.entry + t.END]:
+            absorb(m, r, 2, k, ti.select(k < low, k, k - high + low))
+            k = ti.select(k < low <= k + stride, beyond, k + stride)
+    cross_seams(m, row, part, magnetic, first, stride)
 
 
 @ti.kernel
@@ -51,7 +76,7 @@ def advance(
                 while row < lookup[t.ROW_COUNT]:
                     for part in range(stencil.parts):
                         magnetic = ti.static(int(stage == t.DRIVE_H))
-                        update_row(m, row, part, magnetic, first, 1 << row_bits)
+                        _update_row(m, row, part, magnetic, first, 1 << row_bits)
                     row += passes.row_threads >> row_bits
         if ti.static(stage in passes.stages):
             size, team = ti.static(t.item_size(stage), team_size(stage))

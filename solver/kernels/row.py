@@ -1,8 +1,4 @@
-"""How a kernel reaches one row's fields, for any lane width.
-
-A caller visits the row's vectors number `thread`, `thread + stride`, ...: all of them on a CPU, and
-one thread's share on a GPU.
-"""
+"""How a kernel reaches one row's fields, for any lane width."""
 
 from typing import Any, NamedTuple
 
@@ -22,35 +18,22 @@ class Memory(NamedTuple):
     lookup: Any
     waves: Any = None
     records: Any = None
-    slots: Any = None  # views of `state` that start at each component, and spare a CPU the sums
-
-
-class Layer(NamedTuple):
-    """The PML of one axis, as a row sees it."""
-
-    psi: Any  # where its memory starts
-    vectors: Any  # how many of the line's vectors it covers
-    decay: Any
-    feed: Any
 
 
 class Row(NamedTuple):
-    """Where one row's values lie, and the share of its vectors that the caller visits."""
+    """Where the values of half a step lie, for a line's vectors from some first one on."""
 
     magnetic: int
-    entry: Any  # its descriptor
-    own: Any  # the shift to its part
+    entry: Any  # the row's descriptor
     base: Any
     pitch: Any
-    vectors: Any
-    beside: Any
-    numbers: Any  # per row axis, the address of its numbers
-    metric: Any
-    lanes: Any
-    gain: Any
-    layers: Any  # of the row axes
-    first: Any
-    stride: Any
+    beside: Any  # per row axis
+    numbers: Any  # per row axis, the address of its metric, decay, feed, cos and sin
+    scalars: Any  # and the first three of those
+    lanes: Any  # the addresses of the lane axis's metric, decay and feed
+    gain: Any  # per component
+    psi: Any  # per axis
+    layered: Any  # per axis, how many of the line's vectors have PML memory
 
 
 @ti.func
@@ -60,52 +43,92 @@ def address(m: ti.template(), vector):
 
 
 @ti.func
-def first_vector(m: ti.template(), entry, thread):
-    return address(m, m.lookup[entry + t.FIRST]) + thread
+def row_of(m: ti.template(), row, part, magnetic: ti.template(), first):
+    entry, own = t.HEADER + row * t.DESCRIPTOR, part * m.lookup[t.PART]
+    vectors, low, high = m.lookup[t.VECTORS], m.lookup[t.LOW_LAYER], m.lookup[t.HIGH_LAYER]
+    shift = own + first * m.stencil.field_stride
+    base = address(m, m.lookup[entry + t.BASE] + shift)
+    sides = entry + t.BESIDE + 2 * magnetic
+    beside = [address(m, m.lookup[sides + a] + shift) for a in ti.static(range(2))]
+    at = [m.lookup[entry + t.NUMBERS + a] + magnetic * t.AXIS_NUMBERS for a in ti.static(range(2))]
+    scalars = [[m.numbers[at[a] + n] for n in ti.static(range(3))] for a in ti.static(range(2))]
+    start = m.lookup[t.LANE_NUMBERS] + magnetic * (3 * vectors + 1) + first
+    lanes = [address(m, start + n * vectors) for n in ti.static(range(3))]
+    gain = [address(m, m.lookup[entry + t.GAIN + c] + first) for c in ti.static(range(3))]
+    place = ti.static([first, first, ti.select(first < high, first, first - high + low)])
+    psi = [
+        address(
+            m, m.lookup[entry + t.PSI + a] + own + place[a] * ti.static(m.stencil.psi_stride(a))
+        )
+        for a in ti.static(range(3))
+    ]
+    pitch, layered = m.lookup[t.PITCH], [vectors, vectors, low + vectors - high]
+    return ti.static(
+        Row(magnetic, entry, base, pitch, beside, at, scalars, lanes, gain, psi, layered)
+    )
 
 
 @ti.func
-def within(m: ti.template(), entry, v):
-    """A loop that reads its bound afresh is one that LLVM does not unroll."""
-    return v < address(m, m.lookup[entry + t.END])
-
-
-@ti.func
-def _load(m: ti.template(), r: ti.template(), slot: ti.template(), at):
-    if ti.static(m.slots):
-        return m.slots[slot][at]
+def field_at(m: ti.template(), pitch, line, slot: ti.template(), v):
+    if ti.static(m.stencil.interleaved):
+        return line + v * m.stencil.field_stride + slot
     else:  # noqa: RET505  (Taichi also compiles what follows a static return)
-        return m.state[at + slot * r.pitch]
+        return line + v + slot * pitch
 
 
 @ti.func
-def store(m: ti.template(), r: ti.template(), term: ti.template(), v, value):
-    if ti.static(m.slots):
-        m.slots[term.target_slot][r.base + v] = value
-    else:
-        m.state[r.base + v + term.target_slot * r.pitch] = value
+def fields_at(m: ti.template(), r: ti.template(), v):
+    """All components of one vector, by slot. Loads that nothing uses are compiled away."""
+    slots = ti.static(range(len(m.stencil.components)))
+    return [m.state[field_at(m, r.pitch, r.base, slot, v)] for slot in ti.static(slots)]
 
 
 @ti.func
-def slope(m: ti.template(), r: ti.template(), term: ti.template(), v):
-    """Neighbour minus self: forward differences for H, and minus the backward ones for E."""
-    width, step = ti.static(m.stencil.width, 2 * r.magnetic - 1)
-    here = _load(m, r, term.source_slot, r.base + v)
-    if ti.static(term.axis < 2):
-        return (_load(m, r, term.source_slot, r.beside[term.axis] + v) - here) * r.metric[term.axis]
+def psi_at(m: ti.template(), r: ti.template(), term: ti.template(), place):
+    slot = ti.static(m.stencil.psi_slot(term))
+    if ti.static(m.stencil.interleaved):
+        return r.psi[term.axis] + place * ti.static(m.stencil.psi_stride(term.axis)) + slot
     else:  # noqa: RET505
-        moved = _load(m, r, term.source_slot, r.base + v + step)  # lines end in zeros, like walls
-        if ti.static(width > 1 and r.magnetic):
-            moved = ti.Vector([here[n] for n in ti.static(range(1, width))] + [moved[0]])
-        elif ti.static(width > 1):
-            moved = ti.Vector([moved[width - 1]] + [here[n] for n in ti.static(range(width - 1))])
-        return (moved - here) * m.table[r.lanes + v]
+        return r.psi[term.axis] + place + slot * r.layered[term.axis]
 
 
 @ti.func
-def updated(m: ti.template(), r: ti.template(), term: ti.template(), v, amount):
+def number(m: ti.template(), r: ti.template(), axis: ti.template(), which: ti.template(), v):
+    """An axis's METRIC, DECAY or FEED."""
+    if ti.static(axis < 2):
+        return r.scalars[axis][which]
+    else:  # noqa: RET505
+        return m.table[r.lanes[which] + v]
+
+
+@ti.func
+def difference(
+    m: ti.template(),
+    r: ti.template(),
+    term: ti.template(),
+    v,
+    fields: ti.template(),
+    along: ti.template(),
+):
+    """Neighbour minus self: forward differences for H, and minus the backward ones for E.
+
+    `along` holds the line's next vector for H, and the one before for E. Lines end in zeros.
+    """
+    width = ti.static(m.stencil.width)
+    here, moved = fields[term.source_slot], along[term.source_slot]
+    if ti.static(term.axis < 2):
+        moved = m.state[field_at(m, r.pitch, r.beside[term.axis], term.source_slot, v)]
+    elif ti.static(width > 1 and r.magnetic):
+        moved = ti.Vector([here[n] for n in ti.static(range(1, width))] + [moved[0]])
+    elif ti.static(width > 1):
+        moved = ti.Vector([moved[width - 1]] + [here[n] for n in ti.static(range(width - 1))])
+    return moved - here
+
+
+@ti.func
+def updated(m: ti.template(), r: ti.template(), term: ti.template(), v, old, amount):
     """A term's target, once it has taken a slope. No -x or -=: Taichi cannot negate vectors."""
-    change, old = amount, _load(m, r, term.target_slot, r.base + v)
+    change = amount
     if ti.static(not r.magnetic):
         change *= m.table[r.gain[term.target] + v]
     return old - change if ti.static(term.sign > 0) else old + change

@@ -3,28 +3,32 @@
 import taichi as ti
 
 from yeeflow.solver import tables as t
+from yeeflow.solver.kernels.row import address
 
 
 @ti.func
-def _relax(m: ti.template(), item, first, stride):
-    """Advance the poles of a run of E samples, and take their currents and conduction from E."""
-    field, vectors = m.lookup[item], m.lookup[item + 1]
-    numbers, apart = m.lookup[item + 2], m.lookup[item + 3]
-    memory, v = m.lookup[item + 4], first
+def _relax(m: ti.template(), item, first, stride: ti.template()):
+    """Advance the poles of a run of E samples, and take their currents and conduction from E.
+
+    Numbers and memories lie in the order of their use, `stride` vectors of each at a time.
+    """
+    field, spacing = m.lookup[item], m.lookup[item + 5]
+    numbers, memory, v = m.lookup[item + 2] + first, m.lookup[item + 3] + first, first
     while v < m.lookup[item + 1]:
-        e = m.state[field + v]
-        drained = m.table[numbers + v] * e
+        e = m.state[field + v * spacing]
+        drained = m.table[numbers] * e
+        numbers += stride
         pole = 0
-        while pole < m.lookup[item + 5]:
-            at, held = numbers + (1 + 3 * pole) * apart + v, memory + 2 * pole * vectors + v
-            current, moment = m.state[held], m.state[held + vectors]
-            friction, spring, pull = m.table[at], m.table[at + apart], m.table[at + 2 * apart]
+        while pole < m.lookup[item + 4]:
+            at, held = address(m, numbers), address(m, memory)
+            current, moment = m.state[held], m.state[held + stride]
+            friction, spring, pull = m.table[at], m.table[at + stride], m.table[at + 2 * stride]
             current += pull * e - spring * moment - friction * current
             m.state[held] = current
-            m.state[held + vectors] = moment + current
+            m.state[held + stride] = moment + current
             drained += current
-            pole += 1
-        m.state[field + v] = e - drained
+            numbers, memory, pole = numbers + 3 * stride, memory + 2 * stride, pole + 1
+        m.state[field + v * spacing] = e - drained
         v += stride
 
 
@@ -44,14 +48,20 @@ def _weighted_sum(m: ti.template(), item, values: ti.template(), shift):
 @ti.func
 def _copy(m: ti.template(), item, shift, first, stride):
     source, apart, target = m.lookup[item], m.lookup[item + 2], m.lookup[item + 3] + shift
-    k = first
+    k, factor = first, ti.bit_cast(m.lookup[item + 4], ti.f32)
     while k < m.lookup[item + 1]:
-        m.records[target + k] = m.words[source + k * apart]
+        at = source + k * apart
+        if ti.static(m.stencil.interleaved):  # pass over the other components' vectors
+            passed = (at & -m.stencil.width) - (source & -m.stencil.width)
+            at += passed * (m.stencil.field_stride - 1)
+        m.records[target + k] = factor * m.words[at]
         k += stride
 
 
 @ti.func
-def run_item(m: ti.template(), kind: ti.template(), stage, item, step, first, stride):
+def run_item(
+    m: ti.template(), kind: ti.template(), stage, item, step, first, stride: ti.template()
+):
     """One item of a stage, which is of the same kind as the stage `kind`."""
     if ti.static(kind == t.POLES):
         _relax(m, item, first, stride)

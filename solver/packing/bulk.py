@@ -40,7 +40,7 @@ class Bulk:
         kinds = np.pad(kinds, [(0, 0), (0, spare)])
         added_along = self._added[component][layout.order[2]]
         added = added_across[:, None] + np.pad(added_along, (0, spare), constant_values=np.inf)
-        start = program.table.add(self.coefficients.gain(kinds, added))
+        start = program.table.add(self.coefficients.gain(kinds, added) * layout.unit_metric**2)
         starts = (start + kind_of_line * kinds.shape[1]) // layout.stencil.width
         program.describe_lines(t.GAIN + layout.turned(component), starts)
         if self.coefficients.lossless and not self._absorbs:
@@ -58,9 +58,9 @@ class Bulk:
         counts = per_kind[kind_of_line]
         lines = np.repeat(np.arange(layout.lines), counts)
         runs = np.arange(len(lines)) + (per_kind.cumsum()[kind_of_line] - counts.cumsum())[lines]
-        fields = layout.line_start(lines, component) + lanes[firsts[runs]]
+        fields = layout.on_line(component, lines, lanes[firsts[runs]])
         rows = lines * layout.pieces + lanes[firsts[runs]] // layout.piece_cells
-        return [(rows, place_runs(program, items[runs], fields))]
+        return [(rows, place_runs(program, items[runs], fields, layout.stencil.field_stride))]
 
     def _distinct_lines(self, program: Program, component: int) -> tuple[Ints, Floats, Ints]:
         """The mixtures and added conductivity of each kind of line, and each line's kind."""

@@ -55,32 +55,31 @@ class Coefficients:
         firsts, counts = edges, np.diff(edges, append=len(level))
         firsts, counts = firsts[level[firsts] >= 0], counts[level[firsts] >= 0]
         items = np.zeros((len(firsts), t.POLE_SIZE), np.int64)
-        items[:, 1], items[:, 5] = counts * granule // width, level[firsts]
+        items[:, 1], items[:, 4] = counts * granule // width, level[firsts]
         for count in np.unique(level[firsts]):
             members, runs = level == count, level[firsts] == count
             numbers = self._numbers(rows[members], added_s_per_m[members], count)
             before = members.cumsum()[firsts[runs]] - 1
-            items[runs, 2] = (program.table.add(numbers) + before * granule) // width
-            items[runs, 3] = numbers[0].size // width
+            items[runs, 2] = (program.table.add(numbers) + before * numbers[0].size) // width
         return firsts, items
 
     def _numbers(self, rows: Ints, added_s_per_m: Floats, poles: int) -> Floats:
         gain = self.gain(rows, added_s_per_m)
         added = np.where(gain > 0, added_s_per_m, 0) * self._per_siemens
-        numbers = np.empty((1 + 3 * poles, *rows.shape), np.float32)
-        numbers[0] = 2 * (self._conduction[rows] + added) * gain
+        numbers = np.empty((len(rows), 1 + 3 * poles, rows.shape[1]), np.float32)
+        numbers[:, 0] = 2 * (self._conduction[rows] + added) * gain
         for p in range(poles):
             pull = self._pull[rows, p] * gain
-            numbers[1 + 3 * p] = self._friction[rows, p] * (pull > 0)
-            numbers[2 + 3 * p] = self._spring[rows, p] * (pull > 0)
-            numbers[3 + 3 * p] = pull
+            numbers[:, 1 + 3 * p] = self._friction[rows, p] * (pull > 0)
+            numbers[:, 2 + 3 * p] = self._spring[rows, p] * (pull > 0)
+            numbers[:, 3 + 3 * p] = pull
         return numbers
 
 
-def place_runs(program: Program, items: Ints, fields: Ints) -> Ints:
+def place_runs(program: Program, items: Ints, fields: Ints, stride: int) -> Ints:
     """Give runs the address of their field, in words, and memory of their own."""
     width = program.layout.stencil.width
-    needs = 2 * items[:, 5] * items[:, 1]
-    items[:, 0] = fields // width
-    items[:, 4] = program.state.reserve(needs.sum() * width) // width + needs.cumsum() - needs
+    needs = 2 * items[:, 4] * items[:, 1]
+    items[:, 0], items[:, 5] = fields // width, stride
+    items[:, 3] = program.state.reserve(needs.sum() * width) // width + needs.cumsum() - needs
     return items

@@ -72,7 +72,7 @@ class Interfaces:
         breaks = np.isin(np.arange(len(mixtures)), starts)
         firsts, items = self._bulk.coefficients.pack_runs(program, mixtures, added, breaks)
         start = program.state.reserve(mixtures.size)
-        items = place_runs(program, items, start + firsts * granule)
+        items = place_runs(program, items, start + firsts * granule, 1)
         return start + places, [(np.repeat(rows, granules)[firsts], items)]
 
     def add_taps(self) -> None:

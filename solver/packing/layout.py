@@ -8,16 +8,19 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.schemas.rows import line_pieces, reachable, row_order, varies
+from yeeflow.schemas.rows import has_even_cells, line_pieces, reachable, row_order, varies
+from yeeflow.solver.packing.faces import metric
 from yeeflow.solver.tables import Stencil
+
+STORAGE_ORDER = (1, 2, 0, 3, 4, 5)  # each pair that a row reads along i shares a cache line
 
 
 @dataclass(frozen=True)
 class Layout:
     """Lines (i, j) along the lane axis k; `order` names the x, y or z that each of them is.
 
-    A line holds its stored components one after another, each padded with at least one zero. Line
-    -1 is all zeros, and is the neighbour beyond a wall. H is stored times `parity`·eta0.
+    A line holds a `block` of each stored component in turn, and ends in a vector of zeros. Line -1
+    is all zeros, and is the neighbour beyond a wall. H is stored times `parity`·eta0.
     The kernels step rows. A row is a line, unless a CPU cuts long lines into `pieces`.
     """
 
@@ -34,8 +37,10 @@ class Layout:
         """The cheapest layout that holds every component that the `excited` ones can reach."""
         order = row_order(grid, granule)
         axes = tuple(n for n, a in enumerate(order) if varies(grid.axes[a]))
-        stored = sorted(c // 3 * 3 + order.index(c % 3) for c in reachable(grid, excited))
-        stencil = Stencil(width, 1 + grid.complex, axes, tuple(stored))
+        reached = {c // 3 * 3 + order.index(c % 3) for c in reachable(grid, excited)}
+        stored = tuple(c for c in STORAGE_ORDER if c in reached)
+        even = width > 1 and has_even_cells(grid)
+        stencil = Stencil(width, 1 + grid.complex, axes, stored, even)
         return cls(grid, order, stencil, granule, coupled)
 
     @cached_property
@@ -49,6 +54,17 @@ class Layout:
     @property
     def parity(self) -> int:
         return 1 if self.order[1] == (self.order[0] + 1) % 3 else -1
+
+    @cached_property
+    def unit_metric(self) -> float:
+        """The metric that the tables count as 1. H is divided by it, and gains take its square."""
+        if not self.stencil.even:
+            return 1.0
+        return float(metric(self.axes[self.stencil.axes[0]], 0.5, self.grid.dt_s)[0])
+
+    def scale(self, component: int) -> float:
+        """From `state` to stored units."""
+        return self.unit_metric if component >= 3 else 1.0
 
     @property
     def lines(self) -> int:
@@ -76,7 +92,12 @@ class Layout:
 
     @property
     def pitch(self) -> int:
-        return self.padded(self.shape[2] + 1)
+        return self.padded(self.shape[2] + self.stencil.width)
+
+    @property
+    def block(self) -> int:
+        """Samples of one component that lie side by side."""
+        return self.stencil.width if self.stencil.interleaved else self.pitch
 
     @property
     def line_words(self) -> int:
@@ -105,12 +126,14 @@ class Layout:
             cells[..., self.order[0]].astype(np.int64) * self.shape[1] + cells[..., self.order[1]]
         )
 
-    def line_start(self, lines: Ints, component: int) -> Ints:
-        slot = self.stencil.slot(self.turned(component))
-        return (lines + 1) * self.line_words + slot * self.pitch
+    def on_line(self, component: int, lines: Ints, lanes: Ints) -> Ints:
+        """The addresses of samples, by their line and their place along it."""
+        blocks, inside = np.divmod(lanes, self.block)
+        slots = blocks * len(self.stencil.components) + self.stencil.slot(self.turned(component))
+        return np.asarray((lines + 1) * self.line_words + slots * self.block + inside)
 
     def address(self, component: int, cells: Ints) -> Ints:
-        return self.line_start(self.line(cells), component) + cells[..., self.order[2]]
+        return self.on_line(component, self.line(cells), cells[..., self.order[2]])
 
     def finishing_row(self, component: int, cells: Ints) -> Ints:
         """The row after which a sample holds its final value for the step."""

@@ -61,7 +61,7 @@ def pack(job: Job, width: int, granule: int) -> Packed:
 
 
 def _add_runs(program: Program, runs: list[Runs]) -> None:
-    addresses = np.array([1, 0, 0, 0, 1, 0])
+    addresses = np.array([1, 0, 0, 1, 0, 0])
     doubled = [
         (rows, items + addresses * (shift // program.layout.stencil.width))
         for rows, items in runs

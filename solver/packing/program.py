@@ -53,7 +53,7 @@ class Program:
         self.lookup.add(self.header)
         self.lookup.add(self.descriptors)
         self.header[t.BOUNDS] = self.lookup.add(self._bounds)
-        self.header[t.ROW_COUNT] = layout.rows
+        self.header[[t.ROW_COUNT, t.UNIT_METRIC]] = layout.rows, t.bits(layout.unit_metric)
         self.items: dict[int, int] = {}  # how many each stage has, if any
 
     def describe_lines(self, word: int, values: Ints) -> None:
@@ -91,7 +91,7 @@ class Program:
         kept = np.flatnonzero(weights)
         kept = kept[np.argsort(targets[kept], kind="stable")]
         targets, first, counts = np.unique(targets[kept], return_index=True, return_counts=True)
-        pairs = np.column_stack([sources[kept], weights[kept].astype(np.float32).view(np.int32)])
+        pairs = np.column_stack([sources[kept], t.bits(weights[kept])])
         pairs[first + counts - 1, 0] |= ~t.ADDRESS_BITS
         items = np.column_stack([targets, self.lookup.add(pairs) + 2 * first])
         self.add_items(stage, rows[kept][first], items)

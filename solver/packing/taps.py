@@ -48,7 +48,10 @@ def pack_drives(program: Program, bulk: Bulk, drives: list[Drive]) -> float:
     for d, w in zip(drives, weights, strict=True):
         if layout.stores(d.component):
             stages[t.DRIVE_E if d.component < 3 else t.DRIVE_H] += program.times_waves(
-                layout.row(d.cells), layout.address(d.component, d.cells), d.columns, w / unit
+                layout.row(d.cells),
+                layout.address(d.component, d.cells),
+                d.columns,
+                w * (1 / unit / layout.scale(d.component)),
             )
     for stage, terms in stages.items():
         program.add_taps(stage, terms)
@@ -73,7 +76,7 @@ class Tape:
             finishing, copies = self._copies(block)
             for part, shift in enumerate(program.part_shifts[: self._parts]):
                 rows.append(finishing)
-                items.append(copies + np.array([shift, 0, 0, start + part * block.size]))
+                items.append(copies + np.array([shift, 0, 0, start + part * block.size, 0]))
         if items:
             program.add_items(stage, np.concatenate(rows), np.concatenate(items))
 
@@ -91,6 +94,7 @@ class Tape:
             counts,
             lanes.step,
             counts.cumsum() - counts,
+            t.bits(layout.scale(block.component)),
         )
         copies = np.column_stack(np.broadcast_arrays(*columns))
         return layout.finishing_row(block.component, heads), copies

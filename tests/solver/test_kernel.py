@@ -26,9 +26,9 @@ MIXTURES = Mixtures(
 )
 
 
-def random_axis(rng, name, face, n):
+def random_axis(rng, graded, name, face, n):
     coords = None
-    if n > 1 and face != "absorber" and rng.random() < 0.4:
+    if n > 1 and face != "absorber" and rng.random() < graded:
         coords = tuple(np.r_[0, (DL_UM * rng.uniform(1, 1.5, n - 1)).cumsum()])
     boundary = "pml" if face.startswith("mirror") else face
     mirror = {"mirror+": 1, "mirror-": -1}.get(face, 0)
@@ -38,8 +38,9 @@ def random_axis(rng, name, face, n):
     )
 
 
-def random_job(rng, faces, sizes, components):
-    axes = tuple(random_axis(rng, *args) for args in zip("xyz", faces, sizes, strict=True))
+def random_job(rng, faces, sizes, components, graded=0.4):
+    named = zip("xyz", faces, sizes, strict=True)
+    axes = tuple(random_axis(rng, graded, *args) for args in named)
     grid = Grid(axes, 0.45 * DL_UM * UM / C0, 1000)
     shape = np.array(grid.sample_shape)
 
@@ -137,6 +138,16 @@ def test_3d_matches_the_oracle(device, tiles, seed):
     assert_matches_oracle(random_job(rng, faces, sizes.tolist(), range(6)), device, rng)
 
 
+@pytest.mark.parametrize("along", ["lanes", "rows"])
+@pytest.mark.parametrize("face", FACES)
+def test_even_cells_match_the_oracle(tiles, device, face, along):
+    """A CPU then leaves out the metric, which layers and magnetic walls must put back."""
+    skip_if_emulated(device)
+    rng = np.random.default_rng(FACES.index(face))
+    faces = [face, face, "pml"] if along == "rows" else ["pml", "pml", face]
+    assert_matches_oracle(random_job(rng, faces, [9, 10, 43], range(6), 0), device, rng)
+
+
 @pytest.mark.parametrize(
     ("faces", "sizes", "components"),
     [
@@ -154,6 +165,16 @@ def test_3d_matches_the_oracle(device, tiles, seed):
         (["mirror+", "pmc", "periodic"], [10, 48, 1], [0, 1, 5]),
     ],
 )
-def test_flat_and_thin_grids_match_the_oracle(device, tiles, faces, sizes, components):
+@pytest.mark.parametrize("graded", [0, 0.7])
+def test_flat_and_thin_grids_match_the_oracle(device, tiles, faces, sizes, components, graded):
     rng = np.random.default_rng(sum(sizes))
-    assert_matches_oracle(random_job(rng, faces, sizes, components), device, rng)
+    assert_matches_oracle(random_job(rng, faces, sizes, components, graded), device, rng)
+
+
+def test_kernels_stay_apart_when_the_user_turns_taichis_cache_off(monkeypatch):
+    monkeypatch.setenv("TI_OFFLINE_CACHE", "0")
+    devices._started.clear()
+    rng = np.random.default_rng(0)
+    for components in ([0, 1, 5], [2, 3, 4]):
+        job = random_job(rng, ["periodic", "pml", "periodic"], [21, 40, 1], components)
+        assert_matches_oracle(job, "cpu", rng)
