@@ -7,8 +7,6 @@ import contextlib
 import os
 from pathlib import Path
 
-from yeeflow.schemas.issues import YeeflowError
-
 ROOT_VARIABLE = "YEEFLOW_FILE_ROOT"
 
 
@@ -25,6 +23,9 @@ def require_allowed(path: str | os.PathLike[str]) -> None:
     with contextlib.suppress(OSError, RuntimeError, ValueError):
         if Path(path).expanduser().resolve().is_relative_to(Path(root).resolve()):
             return
+
+    from yeeflow.schemas.issues import YeeflowError  # the engine starts before pydantic loads
+
     raise YeeflowError("outside-root", f"{os.fspath(path)[:300]!r} is outside the root {root}.")
 
 

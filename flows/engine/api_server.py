@@ -16,7 +16,6 @@ from typing import cast
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from prefect.server.api import admin, artifacts, events, flow_runs, flows, logs, task_runs
-from prefect.server.api import server as prefect_server
 from prefect.server.database import provide_database_interface
 from prefect.server.events.services import event_persister
 from prefect.server.exceptions import ObjectNotFoundError
@@ -69,11 +68,7 @@ def _app() -> FastAPI:
     used = flows, flow_runs, admin, artifacts, events, logs, task_runs
     api = FastAPI(
         routes=[route for module in used for route in module.router.routes],
-        exception_handlers={
-            DBAPIError: _retry_soon,
-            IntegrityError: prefect_server.integrity_exception_handler,
-            ObjectNotFoundError: prefect_server.prefect_object_not_found_exception_handler,
-        },
+        exception_handlers={DBAPIError: _answer_error, ObjectNotFoundError: _answer_error},
         openapi_url=None,
     )
     app = FastAPI(openapi_url=None)
@@ -93,10 +88,15 @@ def _behind_password(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-async def _retry_soon(request: Request, error: Exception) -> Response:
-    """When SQLite is busy, a client without this header sleeps for two seconds."""
-    response = await prefect_server.custom_internal_exception_handler(request, error)
-    response.headers["Retry-After"] = "0.05"
+async def _answer_error(request: Request, error: Exception) -> Response:
+    from prefect.server.api import server  # not before it is needed: it loads every route
+
+    if isinstance(error, ObjectNotFoundError):
+        return await server.prefect_object_not_found_exception_handler(request, error)
+    if isinstance(error, IntegrityError):
+        return await server.integrity_exception_handler(request, error)
+    response = await server.custom_internal_exception_handler(request, error)
+    response.headers["Retry-After"] = "0.05"  # else a client sleeps for 2 s when SQLite is busy
     return response
 
 

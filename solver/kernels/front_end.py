@@ -6,7 +6,9 @@ for each node of it, in case that node has an error: two thirds of its time. And
 """
 
 import ast
+import textwrap
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from taichi.lang import impl, kernel_impl
@@ -26,5 +28,6 @@ def _builder(kernel: Any) -> Any:
 def mend() -> None:
     kernel_impl.Kernel.ast_builder = _builder
     ASTTransformerContext.get_pos_info = _position
+    kernel_impl.textwrap = SimpleNamespace(fill=cache(textwrap.fill), dedent=cache(textwrap.dedent))
     kernel_impl.getsourcefile = cache(kernel_impl.getsourcefile)
     kernel_impl.getsourcelines = cache(kernel_impl.getsourcelines)

@@ -1,6 +1,8 @@
 """The `yeeflow` command. Only the module of the command in use is imported."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -36,7 +38,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        atexit.register(gc.freeze)  # spares the last collections, which would walk all modules
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack µ and ±
     try:

@@ -96,8 +96,8 @@ def wait_for(run_id: str, wait_s: float) -> RunRecord:
             break
         if watcher := _watcher.get():
             watcher(record)
-        # Adds at most 2% to a short run, and seldom takes a core from a long one.
-        time.sleep(min(max(waited_s / 50, 0.005), 0.1))
+        # Adds at most 1% to a short run, and seldom takes a core from a long one.
+        time.sleep(min(max(waited_s / 100, 0.005), 0.1))
     mend_history_of(record)
     return record
 
