@@ -7,24 +7,25 @@ import math
 
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.machine import core_speed, simd_width, solver_threads
-from yeeflow.schemas.rows import line_pieces, pml_vectors, row_order, step_work
+from yeeflow.schemas.rows import line_pieces, line_pitch, pml_vectors, row_order, step_work
 from yeeflow.schemas.wire import Simulation
-from yeeflow.schemas.workload import Workload
+from yeeflow.schemas.workload import CHECKS_PER_DOUBLING, Workload, check_steps
 
 IDLE_BYTES = 175e6  # Python, NumPy, Taichi and a compiled kernel
 # The range, over the best guess. It leans upward: other work, even our own start, only slows a run.
 LOW, HIGH = 0.72, 2.15
 
 # Seconds on one core.
-VECTOR_S = 11.3e-9  # eight cells of six components
-VECTOR_SHARES = {1: 0.17, 2: 0.25, 3: 0.42, 4: 0.55}  # of that, where fewer components are stored
-POLE_S = 0.45e-9  # one pole, or conduction, on one sample
+VECTOR_S = 9.3e-9  # eight cells of six components
+VECTOR_SHARES = {1: 0.15, 2: 0.2, 3: 0.4, 4: 0.55}  # of that, where fewer components are stored
+POLE_S = 0.35e-9  # one pole, or conduction, on one sample
 TAP_S = 4e-9  # a dipole, or a term at an interface
 SAMPLE_S = 4e-9  # a monitor's point, each time it is sampled
 PRODUCT_S = 0.09e-9  # and for each frequency
 FINISH_S = 12e-9  # a monitor's point and frequency, once
 STORE_S = 1.5e-9  # a byte of snapshots
-CHECK_S = 0.22e-3  # a check of the stop rule, and the same again for each monitor
+CHECK_S = 0.45e-3  # a check of the stop rule, and the same again for each monitor
+COMPLEX_COST = 2.4  # over real fields: two parts, in the same cache
 
 # A step on an H100. Lesser cards take up to GPU_SPREAD times as long.
 GPU_CELL_S, GPU_STEP_S, GPU_SPREAD = 33e-12, 110e-6, 12.0
@@ -35,7 +36,7 @@ def memory_bytes(sim: Simulation, grid: Grid) -> int:
     work, lanes = Workload.of(sim, grid), simd_width()
     order = row_order(grid, lanes)
     rows = grid.sample_shape[order[0]] * grid.sample_shape[order[1]]
-    pitch = (grid.sample_shape[order[2]] // lanes + 1) * lanes
+    pitch = line_pitch(grid.sample_shape[order[2]], lanes, lanes)
     psi_words = (2 if work.components < 6 else 4) * lanes * pml_vectors(grid, order, lanes)
     state_words = work.parts * (rows * (work.components * pitch + psi_words) + 2 * work.poles)
     gain_words = min(work.shaped_cells, grid.num_cells) * work.components / 2
@@ -49,7 +50,8 @@ def memory_bytes(sim: Simulation, grid: Grid) -> int:
 def solve_seconds(sim: Simulation, grid: Grid, device: str = "cpu") -> tuple[float, float]:
     """Low and high time of stepping to the cap and finishing the monitors, without start-up."""
     work, steps = Workload.of(sim, grid), grid.n_steps
-    checks = min(steps / 96, 32 * (1 + math.log2(1 + steps / 3000))) + 2
+    even = steps / check_steps(sim, grid)
+    checks = min(even, CHECKS_PER_DOUBLING * (1 + math.log2(1 + even / CHECKS_PER_DOUBLING))) + 6
     serial_s = (
         work.samples
         * work.parts
@@ -62,7 +64,7 @@ def solve_seconds(sim: Simulation, grid: Grid, device: str = "cpu") -> tuple[flo
         best_s = serial_s + steps * max(GPU_STEP_S, GPU_CELL_S * work.cells * work.components / 6)
         return best_s * LOW, best_s * GPU_SPREAD
     vectors = step_work(grid, row_order(grid, 8), 8) * VECTOR_SHARES.get(work.components, 1.0)
-    step_s = work.parts * (
+    step_s = (COMPLEX_COST if grid.complex else 1) * (
         VECTOR_S * vectors + POLE_S * (work.poles + work.lossy) + TAP_S * work.taps
     )
     best_s = serial_s + steps * step_s / core_speed() / _speedup(grid, work)

@@ -8,7 +8,7 @@ import numpy as np
 from yeeflow.schemas.grid import Axis, Grid
 
 ROW_START = 3.0  # starting a row costs as much as updating this many vectors
-PML_VECTOR = 0.7  # and the PML of one axis adds this much to a vector
+PML_VECTOR = 0.5  # and the PML of one axis adds this much to a vector
 PIECE_CELLS = 1024
 
 
@@ -67,6 +67,11 @@ def pml_vectors(grid: Grid, order: tuple[int, ...], lanes: int) -> float:
     vectors, (low, high) = -(-k.samples // lanes), lane_layers(k, lanes)
     across = sum(1 - (a.interior[1] - a.interior[0]) / a.n for a in (i, j) if a.boundary == "pml")
     return low + vectors - high + across * vectors
+
+
+def line_pitch(samples: int, lanes: int, granule: int) -> int:
+    """Words that a line has of each component, with a vector of zeros at its end."""
+    return -(-(samples + lanes) // granule) * granule
 
 
 def lane_layers(axis: Axis, lanes: int) -> tuple[int, int]:

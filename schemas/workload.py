@@ -10,6 +10,7 @@ from yeeflow.schemas.rows import reachable
 from yeeflow.schemas.wire import Geometry, PowerMonitor, ProfileMonitor, Simulation
 
 END_SAMPLES = 70  # the extra samples with which a sum closes at the step cap
+CHECKS_PER_DOUBLING = 32
 COUPLED_TAPS = 22  # terms for each cell that a curved face crosses, under a _full method
 
 
@@ -80,6 +81,12 @@ class Workload:
                 if m.type in ("field_time", "field_snapshot")
             ),
         )
+
+
+def check_steps(sim: Simulation, grid: Grid) -> float:
+    """Steps between the first checks of the stop rule. Later ones are further apart."""
+    freq_hz = min((source.source_time.freq0_hz for source in sim.sources), default=math.inf)
+    return min(max(96, 1.5 / (freq_hz * grid.dt_s)), max(16, grid.n_steps / 8))
 
 
 def buffer_depth(frequencies: int) -> int:

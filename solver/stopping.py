@@ -7,6 +7,7 @@ from yeeflow.raster.media import Mixtures
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.grid import Grid
 from yeeflow.schemas.wire import Simulation
+from yeeflow.schemas.workload import CHECKS_PER_DOUBLING, check_steps
 from yeeflow.solver.monitors.recorder import Recorder
 from yeeflow.solver.monitors.ringing import Ringing
 from yeeflow.solver.monitors.settling import Settling
@@ -17,7 +18,6 @@ ENOUGH = 1e-3  # without dft_shutoff, spectra with less than this to come have r
 PLATEAU = 1e-9  # below this share of its peak, energy that no longer falls is rounding noise
 SILENCE = 1e-11  # below this share, changes of rounding size hold no run open
 ROUNDING = 1e-7
-CHECKS_PER_DOUBLING = 32
 
 
 class Watch:
@@ -31,9 +31,8 @@ class Watch:
         freq_hz = min(time.freq0_hz for time in times)
         self._transit = _transit_s(grid, mixtures, freq_hz) / grid.dt_s
         self._spectra = [Settling(spectrum, recorder.sampling) for spectrum in recorder.spectra]
-        steps = min(max(96, 1.5 / (freq_hz * grid.dt_s)), max(16, grid.n_steps / 8))
         stride = recorder.sampling.stride if self._spectra else 1
-        self._interval = self._due = math.ceil(steps / stride) * stride
+        self._interval = self._due = math.ceil(check_steps(sim, grid) / stride) * stride
         self._threshold = sim.run.dft_shutoff or ENOUGH
         self._energies: list[float] = []
         self._level = self._peak = Level(0.0, 0.0)

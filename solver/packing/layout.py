@@ -8,7 +8,14 @@ import numpy as np
 
 from yeeflow.schemas.arrays import Ints
 from yeeflow.schemas.grid import Axis, Grid
-from yeeflow.schemas.rows import has_even_cells, line_pieces, reachable, row_order, varies
+from yeeflow.schemas.rows import (
+    has_even_cells,
+    line_pieces,
+    line_pitch,
+    reachable,
+    row_order,
+    varies,
+)
 from yeeflow.solver.packing.faces import metric
 from yeeflow.solver.tables import Stencil
 
@@ -92,7 +99,7 @@ class Layout:
 
     @property
     def pitch(self) -> int:
-        return self.padded(self.shape[2] + self.stencil.width)
+        return line_pitch(self.shape[2], self.stencil.width, self.granule)
 
     @property
     def block(self) -> int:
