@@ -22,7 +22,7 @@ POLE_S = 0.35e-9  # one pole, or conduction, on one sample
 TAP_S = 4e-9  # a dipole, or a term at an interface
 SAMPLE_S = 4e-9  # a monitor's point, each time it is sampled
 PRODUCT_S = 0.09e-9  # and for each frequency
-FINISH_S = 12e-9  # a monitor's point and frequency, once
+FINISH_S = 8e-9  # a monitor's point and frequency, once
 STORE_S = 1.5e-9  # a byte of snapshots
 CHECK_S = 0.45e-3  # a check of the stop rule, and the same again for each monitor
 COMPLEX_COST = 2.4  # over real fields: two parts, in the same cache
@@ -41,7 +41,8 @@ def memory_bytes(sim: Simulation, grid: Grid) -> int:
     state_words = work.parts * (rows * (work.components * pitch + psi_words) + 2 * work.poles)
     gain_words = min(work.shaped_cells, grid.num_cells) * work.components / 2
     table_bytes = 4 * gain_words + 100 * rows + 60 * work.taps
-    monitor_bytes = 16 * work.phasors + 8 * work.stored_phasors + 4 * work.buffered + work.raw_bytes
+    phasors = work.phasors + work.wide_phasors + work.stored_phasors
+    monitor_bytes = 8 * phasors + 4 * work.buffered + work.raw_bytes
     return round(
         IDLE_BYTES + 4 * state_words + table_bytes + monitor_bytes + 2000 * len(sim.sources)
     )

@@ -26,6 +26,7 @@ class Workload:
     samples: float  # steps at which the frequency monitors sample
     points: int  # that they sample
     phasors: int  # points times frequencies
+    wide_phasors: int  # those summed in float64, since their samples overfill a buffer
     stored_phasors: int  # those that go into the result
     buffered: int  # samples that wait to be transformed
     raw_bytes: int  # of probes and snapshots
@@ -73,8 +74,10 @@ class Workload:
             samples=samples,
             points=sum(points for points, _, _ in spectra),
             phasors=sum(points * freqs for points, freqs, _ in spectra),
+            wide_phasors=sum(p * f for p, f, _ in spectra if samples >= buffer_depth(f)),
             stored_phasors=sum(p * freqs for p, freqs, kind in spectra if kind == "field_dft"),
-            buffered=sum(p * (1 + grid.complex) * buffer_depth(freqs) for p, freqs, _ in spectra),
+            buffered=(1 + grid.complex)
+            * sum(p * min(buffer_depth(f), int(samples)) for p, f, _ in spectra),
             raw_bytes=sum(
                 output_bytes(m, grid)
                 for m in sim.monitors

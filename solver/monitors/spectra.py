@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
 
 import numpy as np
 
@@ -37,9 +36,13 @@ class Profile:
     def finish(self, stepper: Stepper, excitation: Excitation) -> PhasorData:
         shape = [len(r) for r in self.blocks[0].ranges][::-1]
         values = np.empty((len(self.monitor.freqs_hz), len(self.blocks), *shape), np.complex64)
-        for batch, (n, block) in product(self.transform.batches(), enumerate(self.blocks)):
-            phasors = stepper.samples.unflatten(self.transform.phasors(n, batch), block)
-            values[batch, n] = phasors.transpose(0, 3, 2, 1) * stepper.unit(block.component)
+
+        def take(batch: slice) -> None:
+            for n, block in enumerate(self.blocks):
+                phasors = self.transform.phasors(n, batch, stepper.unit(block.component))
+                values[batch, n] = stepper.samples.unflatten(phasors, block).transpose(0, 3, 2, 1)
+
+        self.transform.finish(take)
         return PhasorData(self._origin, values)
 
 
@@ -79,10 +82,14 @@ class Flux:
     def finish(self, stepper: Stepper, excitation: Excitation) -> FluxData:
         freqs_hz = self.transform.freqs_hz
         watts = np.zeros(len(freqs_hz))
-        for batch, (n, term) in product(self.transform.batches(), enumerate(self._terms)):
-            e, h = self.transform.phasors(2 * n, batch), self.transform.phasors(2 * n + 1, batch)
-            density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, term.e)
-            watts[batch] += np.einsum("fxyz,xyz->f", density, term.areas_m2)
+
+        def take(batch: slice) -> None:
+            for n, term in enumerate(self._terms):
+                e, h = (self.transform.phasors(2 * n + side, batch) for side in range(2))
+                density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, term.e)
+                watts[batch] += np.einsum("fxyz,xyz->f", density, term.areas_m2)
+
+        self.transform.finish(take)
         transform = partial(self._sampling.normalised, freqs_hz=freqs_hz)
         return FluxData(
             watts * stepper.unit(0) * stepper.unit(3) / 2,

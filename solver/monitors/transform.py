@@ -1,21 +1,18 @@
 """The running Fourier sums of one monitor."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from yeeflow.schemas.arrays import Complexes, Floats, Ints
-from yeeflow.schemas.machine import solver_threads
 from yeeflow.schemas.wire import Apodization
 from yeeflow.schemas.workload import buffer_depth
 from yeeflow.solver.monitors.sampling import Sampling
+from yeeflow.solver.monitors.sharing import BLAS, share
 
 SKETCH_POINTS = 1024
 BATCH_POINTS = 2**17
 TILE_PHASORS, LEAST_TILE_POINTS = 2**16, 1024  # a product stays in cache until it is added
-THREAD_SUMS = 2**18  # fewer are added sooner than another thread starts
-BLAS = ThreadpoolController()
 
 
 class Transform:
@@ -43,7 +40,7 @@ class Transform:
         self._buffer = np.zeros((depth, 1 + sampling.complex, ends[-1]), np.float32)
         self._phases = np.zeros((depth, len(freqs_hz)), complex)
         self._waiting = 0
-        self._sums = np.zeros((2, len(freqs_hz), ends[-1]))
+        self._sums = np.zeros((2, len(freqs_hz), 0))  # until the first flush
         count = min(ends[-1], SKETCH_POINTS)
         self._picked = np.sort(np.random.default_rng(0).choice(ends[-1], count, replace=False))
         self._picked_lags_s = np.take(
@@ -71,19 +68,20 @@ class Transform:
             if self._waiting == len(self._buffer):
                 self._flush()
 
-    def batches(self) -> list[slice]:
-        """Stretches of frequencies whose phasors are small enough to stay in cache."""
+    def finish(self, take: Callable[[slice], None]) -> None:
+        """Close the sums, and offer stretches of frequencies whose `phasors` stay in cache."""
+        self._flush(last=True)
         count = max(1, BATCH_POINTS // self._sums.shape[2])
-        return [slice(start, start + count) for start in range(0, len(self.freqs_hz), count)]
+        starts = range(0, len(self.freqs_hz), count)
+        share(take, [slice(start, start + count) for start in starts], self._sums.size)
 
-    def phasors(self, channel: int, batch: slice) -> Complexes:
-        """[freq, point] in stored units, normalised by the first source."""
-        self._flush()
+    def phasors(self, channel: int, batch: slice, unit: float = 1.0) -> Complexes:
+        """[freq, point] in stored units times `unit`, normalised by the first source."""
         real, imaginary = self._sums[:, batch, self._places[channel]]
         lag = np.exp(-2j * np.pi * self.freqs_hz[batch] * self._lags_s[channel])
         phasors = np.empty(real.shape, complex)
         phasors.real, phasors.imag = real, imaginary
-        phasors *= (lag / self.source_spectrum[batch])[:, None]
+        phasors *= (unit * lag / self.source_spectrum[batch])[:, None]
         return phasors
 
     def _update_sketch(self, slots: slice, times_s: Floats) -> None:
@@ -95,7 +93,10 @@ class Transform:
             lateness = self._sampling.lateness(times_s[:, None] - self._picked_lags_s)
             self.drift += self._phases[slots].T @ (lateness * values)
 
-    def _flush(self) -> None:
+    def _flush(self, last: bool = False) -> None:
+        if first := not self._sums.size:  # a single product needs no wider sum
+            shape = 2, len(self.freqs_hz), self._buffer.shape[2]
+            self._sums = np.zeros(shape, np.float32 if last else float)
         if not self._waiting:
             return
         phases = self._phases[: self._waiting].T
@@ -106,14 +107,12 @@ class Transform:
         sums = self._sums.reshape(len(matrix), -1)
         points = max(LEAST_TILE_POINTS, TILE_PHASORS // len(phases))
 
-        def add_tiles(starts: range) -> None:
-            for start in starts:
-                tile = slice(start, start + points)
+        def add_tile(start: int) -> None:
+            tile = slice(start, start + points)
+            if first and last:
+                np.matmul(matrix, samples[:, tile], out=sums[:, tile])
+            else:
                 sums[:, tile] += matrix @ samples[:, tile]
 
-        # Our own threads also share the adding, and unlike BLAS's they do not spin afterwards.
-        starts = range(0, sums.shape[1], points)
-        threads = min(solver_threads(), len(starts), 1 + sums.size // THREAD_SUMS)
-        with BLAS.limit(limits=1), ThreadPoolExecutor(threads) as pool:
-            list(pool.map(add_tiles, [starts[n::threads] for n in range(threads)]))
+        share(add_tile, range(0, sums.shape[1], points), sums.size)
         self._waiting = 0
