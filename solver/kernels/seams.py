@@ -47,10 +47,11 @@ def _join_ends(m: ti.template(), r: ti.template(), other, first, stride):
 
 @ti.func
 def cross_seams(m: ti.template(), row, part, magnetic: ti.template(), first, stride):
-    r = ti.static(row_of(m, row, part, magnetic, 0))
-    other = (1 - 2 * part) * m.lookup[t.PART]
-    if ti.static(m.stencil.parts == 2):
-        for axis in ti.static(m.stencil.row_axes):
-            _turn(m, r, axis, other, first, stride)
-    if ti.static(2 in m.stencil.axes):
-        _join_ends(m, r, other, first, stride)
+    if m.stencil.parts == 2 or m.lookup[t.LANE_TURN] >= 0:
+        r = ti.static(row_of(m, row, part, magnetic, 0))
+        other = (1 - 2 * part) * m.lookup[t.PART]
+        if ti.static(m.stencil.parts == 2):
+            for axis in ti.static(m.stencil.row_axes):
+                _turn(m, r, axis, other, first, stride)
+        if ti.static(2 in m.stencil.axes):
+            _join_ends(m, r, other, first, stride)
