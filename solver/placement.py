@@ -1,11 +1,13 @@
 """Which samples stand for a point: the nearest one, or those round it with weights."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from yeeflow.raster.media import Media
-from yeeflow.schemas.arrays import Floats, Ints
+from yeeflow.schemas.arrays import Complexes, Floats, Ints
 from yeeflow.schemas.grid import COMPONENTS, Axis, Grid, yee_offset
 
 Point = tuple[float, float, float]
@@ -14,25 +16,26 @@ CUBIC = 4
 
 @dataclass(frozen=True)
 class Spread:
+    """A block of samples. A periodic seam parts a point's samples into several."""
+
     ranges: tuple[range, ...]
-    weights: Floats  # [x, y, z]
+    weights: Complexes  # [x, y, z]; of the field, so a current takes their conjugates
 
     @property
     def cells(self) -> Ints:
         return np.stack(np.meshgrid(*self.ranges, indexing="ij"), -1).reshape(-1, 3)
 
 
-def nearest(grid: Grid, component: str, point_um: Point) -> Spread:
-    return Spread(
-        tuple(range(i, i + 1) for i in grid.snap(component, point_um)), np.ones((1, 1, 1))
-    )
+def nearest(grid: Grid, component: str, point_um: Point) -> list[Spread]:
+    ranges = tuple(range(i, i + 1) for i in grid.snap(component, point_um))
+    return [Spread(ranges, np.ones((1, 1, 1), complex))]
 
 
-def interpolated(grid: Grid, media: Media, component: str, point_um: Point) -> Spread:
+def interpolated(grid: Grid, media: Media, component: str, point_um: Point) -> list[Spread]:
     """Lagrange weights of the highest order, up to cubic, whose samples lie in one medium."""
     lines = [_Unfolded.of(axis, yee_offset(component, a)) for a, axis in enumerate(grid.axes)]
-    snapped = grid.snap(component, point_um)
-    home = [line.first + i for line, i in zip(lines, snapped, strict=True)]
+    home = list(map(_Unfolded.place_of, lines, grid.snap(component, point_um), point_um))
+    snapped = tuple(line.sample[i] for line, i in zip(lines, home, strict=True))
     # H has a kink wherever any E sample beside it changes medium.
     maps = [media.rows[COMPONENTS.index(component)]] if component[0] == "E" else media.rows
 
@@ -58,21 +61,30 @@ def interpolated(grid: Grid, media: Media, component: str, point_um: Point) -> S
         ranges = [along(a, count, True) for a in range(3)]
         if alike(ranges):
             break
-    samples, weights = zip(*map(_Unfolded.folded, lines, ranges, point_um), strict=True)
-    return Spread(samples, np.einsum("i,j,k->ijk", *weights))
+    return [
+        Spread((x, y, z), np.einsum("i,j,k->ijk", u, v, w))
+        for (x, u), (y, v), (z, w) in itertools.product(
+            *map(_Unfolded.folded, lines, ranges, point_um)
+        )
+    ]
 
 
 @dataclass(frozen=True)
 class _Unfolded:
-    """The samples along an axis, and their images behind its mirror and its walls."""
+    """The samples along an axis, and their images behind its mirror, walls and seam."""
 
     positions_um: Floats
     sample: Ints
-    sign: Floats
+    factor: Complexes  # the field at each place over that of its sample
     first: int  # where sample 0 is
+    wraps: bool = False
 
     @classmethod
     def of(cls, axis: Axis, offset: float) -> "_Unfolded":
+        if axis.wraps and axis.n > 1:
+            period, index = np.divmod(np.arange(-CUBIC, axis.n + CUBIC), axis.n)
+            positions_um = axis.positions_um(offset)[index] + period * axis.length_um
+            return cls(positions_um, index, np.exp(1j * axis.bloch_phase * period), CUBIC, True)
         wall = {"pec": -1, "pmc": 1}.get(axis.boundary, 0)
         # Components on the nodes have the wall's parity, and the others the opposite one.
         low, high = (parity * (-1 if offset else 1) for parity in (axis.mirror or wall, wall))
@@ -86,17 +98,23 @@ class _Unfolded:
         return cls(
             np.concatenate([-own[below], own, 2 * axis.length_um - own[above]]),
             np.concatenate([below, index, above]).clip(max=axis.samples - 1),
-            np.concatenate([low * sign[below], sign, high * sign[above]]),
+            np.concatenate([low * sign[below], sign, high * sign[above]], dtype=complex),
             len(below),
         )
 
-    def folded(self, places: range, at_um: float) -> tuple[range, Floats]:
-        """The samples that these places stand for, and their weights at a point."""
+    def place_of(self, snapped: int, at_um: float) -> int:
+        """The nearest place: snapping stops at the last sample, but the next period's may be it."""
+        place = self.first + snapped
+        beyond = self.wraps and self.sample[place + 1] == 0
+        return place + int(beyond and at_um >= self.positions_um[place : place + 2].mean() - 1e-9)
+
+    def folded(self, places: range, at_um: float) -> Iterator[tuple[range, Complexes]]:
+        """Each run of the samples that these places stand for, and its weights at a point."""
         sample = self.sample[places]
-        weights = _lagrange(self.positions_um[places], at_um) * self.sign[places]
-        start = int(sample.min())
-        summed = np.asarray(np.bincount(sample - start, weights), float)
-        return range(start, start + len(summed)), summed
+        weights = _lagrange(self.positions_um[places], at_um) * self.factor[places]
+        distinct = np.unique(sample)
+        for run in np.split(distinct, np.flatnonzero(np.diff(distinct) > 1) + 1):
+            yield range(run[0], run[-1] + 1), (run[:, None] == sample) @ weights
 
 
 def _lagrange(nodes: Floats, at: float) -> Floats:

@@ -1,6 +1,8 @@
 """Frequency monitors. Each names the blocks that it needs, and is then given their samples."""
 
+import cmath
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from yeeflow.results.recording import FluxData, PhasorData
 from yeeflow.schemas.arrays import Floats, Ints
-from yeeflow.schemas.grid import AXES, COMPONENTS, cyclic_axes
+from yeeflow.schemas.grid import AXES, COMPONENTS, Axis, cyclic_axes
 from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor
 from yeeflow.solver.monitors.sampling import Sampling
 from yeeflow.solver.monitors.transform import Transform
@@ -54,6 +56,13 @@ class _Term:
     h_below: Block
     h_above: Block
     areas_m2: Floats  # [x, y, z], signed
+    turn_below: complex  # the Bloch factor of `h_below`, where it lies across the seam
+
+    def mean_h(self, read: Callable[[Block], Floats]) -> Floats:
+        below, turn = read(self.h_below), self.turn_below
+        if turn != 1:
+            below = np.array([[turn.real, -turn.imag], [turn.imag, turn.real]], below.dtype) @ below
+        return (below + read(self.h_above)) / 2
 
 
 class Flux:
@@ -64,10 +73,10 @@ class Flux:
         place = (
             fractional_node(axis, monitor.position_um) if exact else axis.snap(monitor.position_um)
         )
-        place = min(max(place, 1), axis.n - 1)
         self._terms = [
-            _term(window, normal, node, along, 1 - abs(place - node))
+            _term(window, axis, node, along, 1 - abs(place - node))
             for node in sorted({math.floor(place), math.ceil(place)})
+            if axis.wraps or 0 < node < axis.n  # nothing crosses a wall or a mirror
             for along in range(2)
         ]
         self.blocks = [b for p in self._terms for b in (p.e, p.h_below, p.h_above)]
@@ -76,7 +85,7 @@ class Flux:
 
     def add(self, stepper: Stepper, steps: Ints, weights: Floats, lines: Floats) -> None:
         read = partial(stepper.samples.read, lines)
-        pairs = [(read(p.e), (read(p.h_below) + read(p.h_above)) / 2) for p in self._terms]
+        pairs = [(read(p.e), p.mean_h(read)) for p in self._terms]
         self.transform.add(steps, weights, [channel for pair in pairs for channel in pair])
 
     def finish(self, stepper: Stepper, excitation: Excitation) -> FluxData:
@@ -98,7 +107,8 @@ class Flux:
         )
 
 
-def _term(window: Window, normal: int, node: int, along: int, share: float) -> _Term:
+def _term(window: Window, axis: Axis, node: int, along: int, share: float) -> _Term:
+    normal, node = AXES.index(axis.name), node % axis.n
     across = cyclic_axes(normal)
     ranges, factors = {}, {normal: np.array([share * window.images * (-1) ** along])}
     for a, lengths_m in zip(across, window.lengths_m(along), strict=True):
@@ -111,4 +121,5 @@ def _term(window: Window, normal: int, node: int, along: int, share: float) -> _
 
     e, h = across[along], 3 + across[1 - along]
     areas_m2 = np.einsum("i,j,k->ijk", factors[0], factors[1], factors[2])
-    return _Term(block(e, node), block(h, node - 1), block(h, node), areas_m2)
+    turn = 1 if node else cmath.exp(-1j * axis.bloch_phase)
+    return _Term(block(e, node), block(h, (node - 1) % axis.n), block(h, node), areas_m2, turn)

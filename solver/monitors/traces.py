@@ -7,8 +7,8 @@ from yeeflow.results.recording import TimeData
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.grid import COMPONENTS, Grid
 from yeeflow.schemas.wire import SnapshotMonitor, TimeMonitor
-from yeeflow.solver.packing.taps import Block
-from yeeflow.solver.placement import interpolated, nearest
+from yeeflow.solver.packing.taps import Block, Tape
+from yeeflow.solver.placement import Spread, interpolated, nearest
 from yeeflow.solver.stepper import Stepper
 
 
@@ -19,22 +19,21 @@ class Probe:
             interpolated(grid, media, name, point) if exact else nearest(grid, name, point)
             for name in monitor.fields
         ]
+        self._components = [COMPONENTS.index(name) for name in monitor.fields]
         self.blocks = [
-            Block(COMPONENTS.index(name), spread.ranges)
-            for name, spread in zip(monitor.fields, self._spreads, strict=True)
+            Block(component, spread.ranges)
+            for component, spreads in zip(self._components, self._spreads, strict=True)
+            for spread in spreads
         ]
         self._steps: list[Ints] = []
         self._values: list[Floats] = []
         self.largest = 0.0
 
     def add(self, stepper: Stepper, steps: Ints, lines: Floats) -> None:
-        tape = stepper.probes
         values = np.column_stack(
             [
-                np.tensordot(
-                    tape.unflatten(tape.read(lines, block)[:, 0], block), spread.weights, 3
-                )
-                for block, spread in zip(self.blocks, self._spreads, strict=True)
+                np.sum([_real_part(stepper.probes, lines, component, s) for s in spreads], axis=0)
+                for component, spreads in zip(self._components, self._spreads, strict=True)
             ]
         )
         self.largest = max(self.largest, float(np.abs(values).max()))
@@ -52,8 +51,16 @@ class Probe:
     def finish(self, stepper: Stepper) -> TimeData:
         steps, values = np.concatenate(self._steps), np.concatenate(self._values)
         kept = (steps % self.monitor.interval_steps == 0) | (steps == steps[-1])
-        units = [stepper.unit(block.component) for block in self.blocks]
+        units = [stepper.unit(component) for component in self._components]
         return TimeData(steps[kept], (values[kept] * units).astype(np.float32))
+
+
+def _real_part(tape: Tape, lines: Floats, component: int, spread: Spread) -> Floats:
+    """Of the weighted sum of a block. Across a Bloch seam the imaginary parts count too."""
+    block = Block(component, spread.ranges)
+    parts = tape.read(lines, block).transpose(1, 0, 2)
+    pairs = zip(parts, (spread.weights.real, -spread.weights.imag), strict=False)
+    return np.asarray(sum(np.tensordot(tape.unflatten(p, block), w, 3) for p, w in pairs))
 
 
 class Snapshots:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from yeeflow.raster.media import Media
-from yeeflow.schemas.arrays import Complexes, Floats, Ints
+from yeeflow.schemas.arrays import Complexes, Ints
 from yeeflow.schemas.constants import C0, EPS0
 from yeeflow.schemas.grid import COMPONENTS, Grid, yee_offset
 from yeeflow.schemas.wire import PointDipole, SourceTime
@@ -56,10 +56,11 @@ def _waveform(time: SourceTime, grid: Grid) -> Complexes:
     return carrier(time, grid, 0.5, time.band_freqs_hz, time.carrier_index or 0)
 
 
-def _spread(dipole: PointDipole, grid: Grid, media: Media) -> tuple[Ints, Floats]:
+def _spread(dipole: PointDipole, grid: Grid, media: Media) -> tuple[Ints, Complexes]:
     """Densities round the dipole that keep the moment of its snapped sample."""
-    spread = interpolated(grid, media, dipole.polarization, dipole.center_um)
-    cells, shares = spread.cells, spread.weights.ravel()
+    spreads = interpolated(grid, media, dipole.polarization, dipole.center_um)
+    cells = np.concatenate([spread.cells for spread in spreads])
+    shares = np.concatenate([spread.weights.ravel() for spread in spreads]).conj()
     for a, axis in enumerate(grid.axes):
         offset = yee_offset(dipole.polarization, a)
         whole_um = axis.widths_um if offset else axis.dual_widths_um

@@ -101,7 +101,7 @@ def assert_matches_oracle(job, device, rng):
         tolerance = 3e-6 * np.abs(history).max()  # float32 rounding over a few dozen steps
         for c in range(6):
             for tape, lines, block, exact in [
-                (stepper.probes, probed, job.probed[c], history.real),
+                (stepper.probes, probed, job.probed[c], history),
                 (stepper.samples, samples, job.sampled[c], history[sampled]),
             ]:
                 parts = tape.read(lines, block).transpose(0, 2, 1)
