@@ -55,8 +55,10 @@ class EmissionMetric(EquippingMetric):
         span_um = np.column_stack([np.min(places, axis=0), np.max(places, axis=0)])
         nodes = _lossless_box(sim, grid, span_um, freqs_hz)
         if not holds(grid, nodes, span_um, 2 if sim.placement == "exact" else 1):
-            message = "The dipoles lie under 3 cells from something lossy, a wall or the layers."
+            message = "The dipoles lie under 3 cells from something lossy or the domain's edge."
             fix = "Refine the mesh there, or move them into a lossless medium."
+            if any(axis.wraps and axis.n > 1 for axis in grid.axes):
+                fix += " Cut a periodic cell so that they lie well inside it."
             raise unsupported(message, fix, "sources")
         return flux_box(BOX, grid, nodes, freqs_hz)
 

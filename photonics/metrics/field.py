@@ -13,6 +13,7 @@ from yeeflow.photonics.metrics.base import MAIN_RUN, Measurement, find_monitor, 
 from yeeflow.photonics.metrics.fields import regions
 from yeeflow.photonics.metrics.fields.incidence import Incidence
 from yeeflow.photonics.metrics.spectrum import SpectrumMetric, with_monitors
+from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.results.labels import stagger, unit_of
 from yeeflow.schemas.arrays import Complexes, Floats
 from yeeflow.schemas.constants import ETA0
@@ -74,6 +75,7 @@ class FieldMetric(SpectrumMetric):
         for monitor in scene.monitors if scene else ():
             if monitor.type == "field" and monitor.name == self.monitor:
                 self._require_symmetric(monitor.bounds_um, layout.simulation)
+                self._require_in_cell(monitor.bounds_um, scene)
 
     def frequencies(self, sim: Simulation) -> list[float]:
         return self.shared_frequencies([self._monitor(sim)], "metric.monitor")
@@ -129,6 +131,21 @@ class FieldMetric(SpectrumMetric):
                 message = f"The monitor {self.monitor!r} crosses the {name} mirror off its centre."
                 fix = f"Centre it on {name} = 0, keep it above 0, or drop the mirror."
                 raise unsupported(message, fix, "metric.monitor")
+
+    def _require_in_cell(self, bounds_um: Bounds, scene: Scene) -> None:
+        """It is cut at the faces of a periodic cell too, which will do if it spans the cell."""
+        for name, (low, high) in zip(AXES[: scene.dimensions], bounds_um, strict=False):
+            if getattr(scene.boundaries, name) == "periodic":
+                start, stop = getattr(scene.domain, name)
+                spans = low <= start + TOUCH_UM and high >= stop - TOUCH_UM
+                ends = [end for end in (low, high) if math.isfinite(end)]
+                if not spans and any(not start - TOUCH_UM <= x <= stop + TOUCH_UM for x in ends):
+                    message = (
+                        f"The monitor {self.monitor!r} runs from {name} = {low:g} to {high:g} µm, "
+                        f"but is cut at a face of the periodic cell [{start:g}, {stop:g}]."
+                    )
+                    fix = f"Shift domain.{name} so that the cell holds it."
+                    raise unsupported(message, fix, "metric.monitor")
 
     def _over_region(self, phasors: dict[str, Complexes], sim: Simulation, grid: Grid) -> float:
         squares: list[Floats] = [

@@ -62,6 +62,17 @@ def test_a_field_is_not_averaged_over_a_region_that_the_mirror_would_change():
         values(LIT | MIRROR | {"monitors": [region]}, {"kind": "field", "monitor": "E"})
 
 
+def test_a_field_is_not_averaged_over_a_region_that_a_periodic_face_would_cut():
+    def mean(x):
+        monitors = [{"name": "E", "type": "field", "x": x, "y": "[-0.2, 0.2] um"}]
+        cell = LIT | CELL | {"objects": [bar("edge", 0.45, 0.75)], "monitors": monitors}
+        return values(cell, {"kind": "field", "monitor": "E", "over": "mean"})
+
+    assert mean("[-9, 9] um") == mean("[-0.6, 0.6] um")
+    with pytest.raises(YeeflowError, match="cut at a face of the periodic cell"):
+        mean("[0.3, 0.8] um")
+
+
 @pytest.mark.parametrize("polarization", ["Ex", "Hy"])
 def test_a_dipole_between_samples_on_a_mirror_is_spread_as_in_the_whole(polarization):
     halves = [bar("left", -0.6, 0), bar("right", 0, 0.6)]  # so both meshes have a node at 0
