@@ -86,7 +86,11 @@ class IncidentBox:
         others = [a for a in range(3) if a != self._axis]
         faces = [self._faces(a) for a in others]
         if any(faces):
-            u, v = (f[0][0] if f else 0 for f in faces)
+            # E across a low face lies half a cell inside it, where an object may already begin.
+            u, v = (
+                f[0][0] - (a == self._e and f[0][1] > 0) if f else 0
+                for a, f in zip(others, faces, strict=True)
+            )
             return np.asarray(rows[nodes, u % rows.shape[1], v % rows.shape[2]])
         uniform = np.array([(rows[node] == rows[node, 0, 0]).all() for node in nodes])
         last_uniform = np.maximum.accumulate(uniform * np.arange(len(nodes)))

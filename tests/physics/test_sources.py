@@ -232,3 +232,14 @@ def test_a_placed_dipole_radiates_the_same_wherever_it_lies_in_its_cell():
     centred, moved = field(0), field(0.017)
     # Cubic weights err by about (k·dl)⁴/40, which is 2e-5; snapping would give 1e-2.
     assert np.all(np.abs(centred - moved).max(axis=0) < 2e-4 * np.abs(centred).max(axis=0))
+
+
+def test_an_object_just_inside_a_tfsf_face_is_not_taken_for_a_layer():
+    def scattered(side):
+        bar = s.box([1.5 + 0.3 * side, 1.5, 0], [0.45, 0.26, 9], 4)
+        sources = [s.tfsf([1.5, 1.5, 0.05], [1.2, 1.2, 0.1], "Ex", "y")]
+        keys = {"subpixel": True, "pml_num_layers": 6}
+        spec = s.spec([3, 3, 0], 0.1, "pml pml periodic", sources, [s.flux("R", 0.7, "y")], [bar])
+        return s.run(spec | keys).monitors["R"].watts
+
+    np.testing.assert_allclose(scattered(-1), scattered(1), rtol=1e-3)
