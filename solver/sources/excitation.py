@@ -46,7 +46,7 @@ class Excitation:
             elif source.type == "mode_source":
                 planes += mode_sheets(source, grid)
             elif source.type == "tfsf_box":
-                box = IncidentBox(source, grid, media, device)
+                box = IncidentBox(source, sim, grid, media, device)
                 drives += box.drives(waves)
                 lines.append((box.line, box.sheet))
         drives += [drive for sheet in planes for drive in sheet.drives(grid, waves)]

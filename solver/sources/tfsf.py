@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from yeeflow.raster.media import Couplings, Media, Series
+from yeeflow.raster.rasterise import rasterise
+from yeeflow.raster.shapes.build import shape_of
+from yeeflow.raster.shapes.shape import TOUCH_UM
 from yeeflow.schemas.arrays import Floats, Ints
 from yeeflow.schemas.constants import ETA0
 from yeeflow.schemas.grid import AXES, COMPONENTS, Axis, Grid, cyclic_axes
-from yeeflow.schemas.wire import TfsfBox
+from yeeflow.schemas.wire import Simulation, Structure, TfsfBox
 from yeeflow.solver.devices import Device
 from yeeflow.solver.packing.faces import Layers
 from yeeflow.solver.packing.pack import Job
@@ -22,7 +25,9 @@ LINE_LAYERS = 48  # PML cells at each end of the line
 
 
 class IncidentBox:
-    def __init__(self, source: TfsfBox, grid: Grid, media: Media, device: Device) -> None:
+    def __init__(
+        self, source: TfsfBox, sim: Simulation, grid: Grid, media: Media, device: Device
+    ) -> None:
         self._grid, self._axis = grid, AXES.index(source.axis)
         self._spans = tuple(_span(source, grid, a) for a in range(3))
         self._low, high = _nodes(source, grid, self._axis)
@@ -33,8 +38,8 @@ class IncidentBox:
         start, cells = LINE_LAYERS + 2, high - self._low
         copied = np.clip(np.arange(cells + 2 * start) - start, -1, cells) + self._low
         self.line = _line_grid(grid, self._axis, copied % grid.axes[self._axis].n)
-        column = self._column(media, np.clip(np.arange(len(copied)) - start, 0, cells) + self._low)
-        layered = _without_interfaces(media, column.reshape(self.line.shape))
+        nodes = np.clip(np.arange(len(copied)) - start, 0, cells) + self._low
+        layered = self._column(sim, media, nodes)
         self.sheet = plane_sheet(
             source, self.line, layered, start + cells * (source.direction == "-")
         )
@@ -79,22 +84,32 @@ class IncidentBox:
         faces = zip(span, (1, -1), strict=True) if span else []
         return [(node, side) for node, side in faces if axis.wraps or 0 < node < axis.n]
 
-    def _column(self, media: Media, nodes: Ints) -> Ints:
-        """The layers' mixture at each node: that on a side face, or on the whole plane."""
-        rows = np.moveaxis(media.rows[self._e], self._axis, 0)
-        nodes = nodes % len(rows)
+    def _column(self, sim: Simulation, media: Media, nodes: Ints) -> Media:
+        """The line's media: those on a side face, or else those of the layers without objects."""
         others = [a for a in range(3) if a != self._axis]
         faces = [self._faces(a) for a in others]
-        if any(faces):
-            # E across a low face lies half a cell inside it, where an object may already begin.
-            u, v = (
-                f[0][0] - (a == self._e and f[0][1] > 0) if f else 0
-                for a, f in zip(others, faces, strict=True)
-            )
-            return np.asarray(rows[nodes, u % rows.shape[1], v % rows.shape[2]])
-        uniform = np.array([(rows[node] == rows[node, 0, 0]).all() for node in nodes])
-        last_uniform = np.maximum.accumulate(uniform * np.arange(len(nodes)))
-        return np.asarray(rows[nodes[last_uniform], 0, 0])
+        if not any(faces):
+            layers = tuple(s for s in sim.structures if self._is_layer(s, nodes))
+            region = [None if a == self._axis else (0, 1) for a in range(3)]
+            media = rasterise(sim.model_copy(update={"structures": layers}), self._grid, region)
+        # E across a low face lies half a cell inside it, where an object may already begin.
+        u, v = (
+            f[0][0] - (a == self._e and f[0][1] > 0) if f else 0
+            for a, f in zip(others, faces, strict=True)
+        )
+        rows = np.moveaxis(media.rows[self._e], self._axis, 0)
+        column = rows[nodes % len(rows), u % rows.shape[1], v % rows.shape[2]]
+        return _without_interfaces(media, column.reshape(self.line.shape))
+
+    def _is_layer(self, structure: Structure, nodes: Ints) -> bool:
+        """Whether it fills the cross-section, or helps to fill the entry or the exit face."""
+        shape, axes = shape_of(structure.geometry), self._grid.axes
+        ends_um = np.array([shape.lo[self._axis], shape.hi[self._axis]])
+        first_um, last_um = axes[self._axis].nodes_um[nodes[[0, -1]]]
+        places = [np.linspace(*axis.positions_um(0.5)[[0, -1]], 9) for axis in axes]
+        places[self._axis] = ends_um
+        fills = np.all(shape.contains(np.meshgrid(*places, sparse=True), 1e3 * TOUCH_UM))
+        return bool(fills or ends_um[0] <= first_um or ends_um[1] >= last_um)
 
     def _next_lines(self, steps: int) -> Floats:
         """E before each step and eta0·H in its middle, per unit amplitude, along the box."""

@@ -243,3 +243,17 @@ def test_an_object_just_inside_a_tfsf_face_is_not_taken_for_a_layer():
         return s.run(spec | keys).monitors["R"].watts
 
     np.testing.assert_allclose(scattered(-1), scattered(1), rtol=1e-3)
+
+
+def test_a_tfsf_box_that_spans_a_period_subtracts_the_flat_layers_whichever_way_up():
+    def scattered(up):
+        glass = s.box([0, 1.5 - 50 * up, 0], [99, 100, 9], 2.25)
+        bar = s.box([0.1, 1.5 + 0.15 * up, 0], [0.2, 0.3, 9], 1.01)  # too faint to scatter much
+        box = s.tfsf([0.3, 1.5, 0.05], [0.6, 1.2, 0.1], "Ez", "y", "-" if up > 0 else "+")
+        monitors = [s.flux("R", 1.5 + 0.8 * up, "y")]
+        spec = s.spec([0.6, 3, 0], 0.1, "periodic pml periodic", [box], monitors, [glass, bar])
+        data = s.run(spec | {"subpixel": True, "pml_num_layers": 6}).monitors["R"]
+        return up * data.watts / (data.intensity_w_per_um2 * 0.06)
+
+    assert scattered(1).max() < 1e-4
+    np.testing.assert_allclose(scattered(1), scattered(-1), atol=1e-7)
