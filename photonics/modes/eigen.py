@@ -16,6 +16,7 @@ DENSE_SIZE = 120  # unknowns; ARPACK needs several times more of them than modes
 DEGENERATE = 1e-7  # modes whose n_eff differ by less are one pair
 TOLERANCE = 1e-8
 SAME_MODE = 0.7  # the least overlap of a mode with itself one step on
+SLOWER = (4, 15)  # times the first shift; a search sees modes up to twice its own
 
 
 def highest_modes(
@@ -32,6 +33,9 @@ def highest_modes(
         for d in _nearest(equations, shift, max(count, 2))  # half a degenerate pair is any mixture
         if equations.beta_squared(d).real > 0
     ]
+    if permittivity.min() < 0 and not near_n_eff:
+        for factor in SLOWER:
+            found += _above(found, equations, freq_hz, factor * shift, count)
     found.sort(key=lambda mode: -mode.n_eff.real)
     gaps = np.abs(np.diff([mode.n_eff for mode in found], prepend=np.inf)) > DEGENERATE
     groups = groupby(zip(gaps.cumsum(), found, strict=True), key=lambda pair: pair[0])
@@ -39,6 +43,15 @@ def highest_modes(
     if near_n_eff and len(found) > count:
         return [min(found, key=lambda mode: abs(mode.n_eff - near_n_eff))]
     return found[:count]
+
+
+def _above(
+    known: list[Mode], equations: Equations, freq_hz: float, shift: float, count: int
+) -> list[Mode]:
+    """The plasmons of thin films and gaps. They stand alone, so a short search settles on them."""
+    floor = max((mode.n_eff.real for mode in known), default=0) * (1 + 1e-4)
+    modes = (Mode.of(equations, freq_hz, d) for d in _nearest(equations, shift, count, brief=True))
+    return [mode for mode in modes if mode.n_eff.real > max(floor, 2 * abs(mode.n_eff.imag))]
 
 
 def followed(mode: Mode, section: Section, freq_hz: float) -> Mode:
@@ -73,7 +86,9 @@ def _inverse(equations: Equations, shift: complex) -> Any:
     )
 
 
-def _nearest(equations: Equations, shift: float, count: int) -> list[Complexes]:
+def _nearest(
+    equations: Equations, shift: float, count: int, brief: bool = False
+) -> list[Complexes]:
     inverse = _inverse(equations, shift)
     size = inverse.shape[0]
     if size <= max(DENSE_SIZE, 4 * count):
@@ -81,8 +96,12 @@ def _nearest(equations: Equations, shift: float, count: int) -> list[Complexes]:
     else:
         start = np.random.default_rng(0).standard_normal(size)
         try:
-            values, vectors = eigs(inverse, count, v0=start, tol=TOLERANCE, maxiter=300)
-        except ArpackNoConvergence:
+            values, vectors = eigs(
+                inverse, count, v0=start, tol=TOLERANCE, maxiter=3 if brief else 300
+            )
+        except ArpackNoConvergence as error:
+            if brief:
+                return list(error.eigenvectors.T)
             message = f"The search for {count} modes did not converge."
             fix = "Ask for fewer modes, shrink the window, or give near_n_eff."
             raise YeeflowError("no-guided-mode", message, fix) from None

@@ -4,11 +4,13 @@ import numpy as np
 
 from yeeflow.photonics.modes.line import Line
 from yeeflow.photonics.modes.plane import Plane, Span, Window
+from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import Axis
 from yeeflow.schemas.issues import YeeflowError
 
 MAX_CELLS = 600_000
 SUBSTRATE = 0.8  # of the highest permittivity: a cladding this dense would hide the guide's modes
+SAME = 0.999  # permittivities in a ratio nearer to 1 are of one medium
 
 
 def window_of(plane: Plane, center_um: tuple[float, ...], size_um: tuple[float, ...]) -> Window:
@@ -31,15 +33,26 @@ def without_substrate(plane: Plane, window: Window) -> Window:
     spans = [list(span) for span in window]
     for along, axis in enumerate(plane.axes):
         inside = plane.permittivity[:, slice(*spans[0]), slice(*spans[1])]
-        lowest = inside.min(axis=(0, 2 - along))
+        lowest, highest = inside.min(axis=(0, 2 - along)), inside.max(axis=(0, 2 - along))
         for end in Line(axis, window[along]).open_ends:
-            inward = lowest[::-1] if end else lowest
-            wafer = int(np.argmax(inward < SUBSTRATE * inward[0])) + 1
-            if inward[0] >= SUBSTRATE * inside.max() and 1 < wafer < len(inward) - 4:
-                rest = np.delete(inside, range(end * wafer, end * wafer + wafer), axis=1 + along)
-                if rest.max() >= SUBSTRATE * inward[0]:
-                    spans[along][end] += -wafer if end else wafer
+            inward = -1 if end else 1
+            spans[along][end] += inward * _wafer_cells(lowest[::inward], highest[::inward])
     return (spans[0][0], spans[0][1]), (spans[1][0], spans[1][1])
+
+
+def _wafer_cells(lowest: Floats, highest: Floats) -> int:
+    """From each row's range of permittivity, counted inward. 0 unless a buffer parts the wafer
+    from a core: a substrate on which the core rests is a part of the guide.
+    """
+    edge, densest = lowest[0], highest.max()
+    below = edge * (SAME if edge >= SAME * densest else SUBSTRATE)
+    cells = int(np.argmax((lowest < below) | (SAME * highest > edge))) + 1
+    if edge < SUBSTRATE * densest or not 1 < cells < len(lowest) - 4:
+        return 0
+    rest = highest[cells:]
+    is_buffer = lowest[cells - 1 : cells + 1].min() > 0 and rest[0] < below
+    has_core = (SAME * rest > np.minimum.accumulate(rest)).any()
+    return cells if is_buffer and has_core else 0
 
 
 def widened(plane: Plane, window: Window, by_um: float) -> Window:

@@ -9,6 +9,7 @@ from tests.photonics.devices import OXIDE, SILICON, in_oxide
 from tests.physics.scenes import box, slab, spec
 from yeeflow.agent_tools import solve_modes
 from yeeflow.photonics.layout import lay_out
+from yeeflow.photonics.materials import index_at
 from yeeflow.photonics.modes.band import Band
 from yeeflow.photonics.modes.eigen import highest_modes
 from yeeflow.photonics.modes.query import ModeQuery
@@ -181,6 +182,36 @@ def test_a_wafer_below_the_oxide_does_not_hide_the_guide():
     assert modes(document)[0].n_eff == pytest.approx(modes(strip())[0].n_eff, abs=1e-6)
 
 
+@pytest.mark.parametrize(("core", "buffer", "wafer"), [(4, OXIDE, SILICON), (11.4, 9.6, 11.4)])
+def test_a_wafer_hides_no_core_however_weak_it_or_its_buffer_is(core, buffer, wafer):
+    stack = slab(-1, 3, buffer), slab(3, 3.4, core)
+    found = modes(layers(0.04, *stack, slab(-1, 0.52, wafer), length_um=5), 1)
+    alone = modes(layers(0.04, *stack, length_um=5), 1)
+    assert found[0].n_eff == pytest.approx(alone[0].n_eff, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "stack",
+    [
+        [slab(-1, 3, 10), slab(3, 3.4, 11.6)],
+        [slab(-1, 3, 2.25), box([0, 2, 3.8], [9, 2.4, 1.6], 2.7)],
+    ],
+    ids=["film on InP", "polymer on glass"],
+)
+def test_a_substrate_that_bears_the_core_is_kept(stack):
+    document = spec([0, 4, 6], 0.1, "periodic pec pec", [], [], stack, subpixel=True)
+    document["boundaries"]["z"] = "pml"
+    whole = modes(document, 1, center_um=(2, 3), size_um=(9, 9))
+    assert modes(document, 1)[0].n_eff == whole[0].n_eff
+
+
+def test_a_metal_film_is_no_buffer():
+    gold = {"type": "box", "material": "Au", "y": "[-20, 20] nm"}
+    film = {"dimensions": 2, "band": "1.55 um", "background": 1.5, "objects": [gold]}
+    short, long = modes(film | {"domain": {"x": "0.3 um", "y": "10 um"}})
+    assert 1.5 < long.n_eff < 1.51 < short.n_eff and long.k_eff < short.k_eff / 5
+
+
 def test_the_slab_of_a_rib_is_not_taken_for_a_guide():
     document = strip()
     document["structures"].append(slab(1.09, 1.2, SILICON))
@@ -203,3 +234,19 @@ def test_a_bad_request_gets_a_code_and_a_fix(keys, code):
     with pytest.raises(YeeflowError) as caught:
         solve_modes(strip(), **{"wavelength_um": 1.55} | keys)
     assert (caught.value.issue.id, bool(caught.value.issue.fix)) == (code, True)
+
+
+@pytest.mark.parametrize("thickness_um", [0.01, 0.005])
+def test_the_slow_plasmon_of_a_thin_film_is_not_missed(thickness_um):
+    gold = {"type": "box", "material": "Au", "y": [0, f"{thickness_um} um"]}
+    film = {"dimensions": 2, "band": "0.6 um", "background": 1.5, "objects": [gold]}
+    film["domain"] = {"x": "0.3 um", "y": "6 um"}
+    first = solve_modes(film).modes[0]
+    metal, k_per_um = index_at("Au", 0.6) ** 2, 2 * np.pi / 0.6
+
+    def mismatch(n):
+        inside, outside = np.sqrt(n**2 - metal), np.sqrt(n**2 - 2.25)
+        return metal * outside * np.tanh(k_per_um * inside * thickness_um / 2) + 2.25 * inside
+
+    exact = optimize.newton(mismatch, 0.05 / thickness_um + 0.5j)
+    assert first.n_eff + 1j * first.k_eff == pytest.approx(exact, rel=0.05)
