@@ -16,7 +16,7 @@ EV_UM = 1.2398419843  # a photon's energy times its wavelength
 UNITS = {
     "nm": (r"nm|nanomet(?:er|re)s?", 1e-3, 1),
     "um": (r"[uμ]m|microns?|micromet(?:er|re)s?", 1.0, 1),
-    "angstrom": (r"å|[aå]ngstr[oö]ms?", 1e-4, 1),
+    "angstrom": (r"å|(?<=[(\[])a(?=[)\]])|[aå]ngstr[oö]ms?", 1e-4, 1),
     "m": (r"m|met(?:er|re)s?", 1e6, 1),
     "mm": (r"mm", 1e3, 1),
     "eV": (r"ev", EV_UM, -1),
@@ -24,12 +24,14 @@ UNITS = {
     "Hz": (r"hz", C0 / UM, -1),
     "1/cm": (r"1/cm|cm\^?[-−]1", 1e4, -1),
 }
+# These are not lengths, and may count cycles or radians.
+_INVERSE_LENGTH = r"/\s*[numμ]?m\b|\b[numμ]?m\s*(?:\^|\*\*)?[({]?[-−]1"
 _WAVELENGTH = r"wave ?length|lambda|λ|wl|wvl|lam\b"
 _POSITION = rf"{_WAVELENGTH}|energy|freq|wave ?number"
 
 
 def units_in(text: str) -> list[str]:
-    plain = _plain(text)
+    plain = re.sub(_INVERSE_LENGTH, " ", _plain(text))
     return [u for u, (words, *_) in UNITS.items() if re.search(rf"(?<!\w)(?:{words})(?!\w)", plain)]
 
 

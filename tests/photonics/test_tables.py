@@ -54,6 +54,9 @@ def test_a_unit_can_be_given(tmp_path):
     [
         ("1.5,2,0\n3,2,0", None, "table-unit-unclear", "1.5 to 3"),  # µm or eV
         ("wavelength,n\n4000,2\n8000,2", None, "table-unit-unclear", "4000"),  # nm or Å
+        ("frequency (1/um),n\n0.5,2\n2,3", None, "table-unit-unclear", "0.5 to 2"),
+        ("wavenumber (µm⁻¹),n\n0.5,2\n2,3", None, "table-unit-unclear", "0.5 to 2"),
+        ("wavelength (A),n\n1800,2\n9000,3", "nm", "table-unit-unclear", "angstrom"),
         (PLAIN, "um", "table-unit-unclear", "nm"),
         (PLAIN, "furlong", "table-unit-unclear", "furlong"),
         (PLAIN.replace("1.51", "1.5l"), None, "table-unreadable", "line 3"),
