@@ -56,14 +56,19 @@ class Builder:
 
     def _lattice(self, lattice: objects.Lattice, path: str, name: str) -> Iterator[Solid]:
         parts = self.parts(lattice.objects, f"{path}.objects", name)
-        basis = [replace(part, repeated=True) for part in parts if isinstance(part, Solid)]
+        steps = tuple(v for v, n in zip(lattice.vectors, lattice.counts, strict=True) if n > 1)
+        basis = [
+            replace(part, lattice_um=(*part.lattice_um, *steps))
+            for part in parts
+            if isinstance(part, Solid)
+        ]
         copies = math.prod(lattice.counts)
         check_shapes(copies * max(len(basis), 1), copies * _vertices(basis), path)
         middle, omitted = (np.array(lattice.counts) - 1) / 2, set(lattice.omit)
-        for site in product(*map(range, lattice.counts)):
-            if site not in omitted:
-                offset = lattice.center + (site - middle) @ np.array(lattice.vectors)
-                yield from (solid.moved(offset) for solid in basis)
+        sites = (site for site in product(*map(range, lattice.counts)) if site not in omitted)
+        offsets = [lattice.center + (site - middle) @ np.array(lattice.vectors) for site in sites]
+        # Object by object, so that a later one wins over an earlier one of any site.
+        yield from (solid.moved(offset) for solid, offset in product(basis, offsets))
 
     def _drawing(self, gds: objects.Gds, path: str, name: str) -> Iterator[Part]:
         from yeeflow.photonics.scene.drawings import parts_of_drawing

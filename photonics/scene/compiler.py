@@ -46,12 +46,12 @@ def compile_scene(scene: Scene, rung: Refinement | None = None, density: float =
 
             draft = reduced(draft)
     launches = launches_of(draft)
-    for launch in launches:
-        medium = launch.medium(draft)
-        draft = draft.with_medium(medium, draft.palette.constant(medium, "a plane wave's medium"))
     ports = place_ports(draft)
     interior = interior_of(draft, ports, launches)
     draft = with_images(draft, interior)
+    for launch in launches:
+        medium = launch.medium(draft)
+        draft = draft.with_medium(medium, draft.palette.constant(medium, "a plane wave's medium"))
     media = {draft.background, *(solid.medium for solid in draft.solids)}
     fits = draft.palette.fits(media)
 
@@ -74,7 +74,7 @@ def compile_scene(scene: Scene, rung: Refinement | None = None, density: float =
     empty = mesh.written() | _settings(reaching, bloch_per_um) | {"run": run}
     frame = Frame(draft, mesh, Grid.of(construct(empty)))
     for port in ports:
-        _check_port(frame, port)
+        frame.point(port.solved(draft).center_um.tolist(), port.path)
     paths, listed = _contents(frame, ports, launches, interior, pulse)
     sim = construct(
         empty | listed | {"background": {"permittivity": draft.background.permittivity}}
@@ -125,12 +125,6 @@ def _settings(draft: Draft, bloch_per_um: Floats) -> dict[str, Any]:
         "pml_sigma_max": 0.0,
         "pml_alpha_max": PML_ALPHA * EPS0 * math.tau * draft.palette.middle_hz,
     }
-
-
-def _check_port(frame: Frame, port: Placed) -> None:
-    """A mirror may leave a port out, since its image stands for it."""
-    mirrored = [bool(frame.draft.mirror(axis)) for axis in range(3)]
-    frame.point(np.where(mirrored, np.abs(port.center_um), port.center_um).tolist(), port.path)
 
 
 def _contents(

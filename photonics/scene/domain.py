@@ -82,7 +82,8 @@ def carried_on(
     (low, high), reach_um = solid.bounds[axis], REACH_UM + solid.recess_um
     inner, outer = sorted((sign * (low - plane_um), sign * (high - plane_um)))
     overlaps = (solid.bounds[:, 0] < window[:, 1]) & (solid.bounds[:, 1] > window[:, 0])
-    if solid.repeated or inner >= 0 or outer < -reach_um or not np.delete(overlaps, axis).all():
+    reaches = inner < 0 and outer >= -reach_um and np.delete(overlaps, axis).all()
+    if solid.repeats_along(axis) or not reaches:
         return solid
     if solid.is_straight_along(axis) and not solid.sidewall_rad:
         return solid.with_range(axis, min(low, far_um), max(high, far_um))
@@ -107,7 +108,8 @@ def carried_on(
 
 def extended(draft: Draft, ports: list[Placed], interior: Floats, far: Floats) -> list[Solid]:
     """Guides that reach a port, and whatever reaches an open edge, run on through the layers."""
-    planes = [(p.axis, p.sign, p.position_um, p.window) for p in ports if not p.fibre]
+    guides = [each for p in ports if not p.fibre for each in dict.fromkeys([p, p.solved(draft)])]
+    planes = [(p.axis, p.sign, p.position_um, p.window) for p in guides]
     everywhere = np.array([[-np.inf, np.inf]] * 3)
     planes += [
         (a, sign, interior[a, int(sign > 0)], everywhere) for a in draft.axes for sign in (-1, 1)

@@ -154,7 +154,7 @@ def _rename(document: Document, holder: Any, key: Any, new: str) -> None:
     is_parameter = holder is document.get("parameters")
     if not (is_parameter or holder is document.get("materials")):
         raise _Refusal("only parts, parameters and materials have names", "Use set and delete.")
-    if new in holder:
+    if new in holder or renaming.names_a_material(document, new, key):
         raise _Refusal(f"{new[:80]} is taken", "Choose another name.")
     for name in list(holder):
         value = holder.pop(name)

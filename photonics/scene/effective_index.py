@@ -10,9 +10,10 @@ import numpy as np
 
 from yeeflow.photonics.materials import table_of
 from yeeflow.photonics.scene.draft import Draft
+from yeeflow.photonics.scene.palette import WEAK_LOSS_AIM
 from yeeflow.photonics.scene.problems import refused
 from yeeflow.photonics.scene.region import ENDLESS
-from yeeflow.photonics.scene.slab_mode import slab_index
+from yeeflow.photonics.scene.slab_mode import lossy_slab_index
 from yeeflow.photonics.scene.solids import Solid
 from yeeflow.schemas.constants import C0, UM
 from yeeflow.schemas.issues import issue
@@ -21,6 +22,7 @@ from yeeflow.schemas.wire import Medium
 FAR_UM = 1e4  # stands for endless in a polygon
 PRECISION_UM = 1e-5
 MAX_LEVELS = 12
+TIGHTEST_AIM = 1e-5  # of a fit, which then keeps a k above 1e-8
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def reduced(draft: Draft) -> Draft:
         for i in drawn
         for solid in levels[i].solids
     ]
+    bare = _medium(draft, levels, ())
     painted: list[set[int]] = []
     for members, polygons in _overlaps(levels, drawn):
         medium = _medium(draft, levels, members)
@@ -62,6 +65,12 @@ def reduced(draft: Draft) -> Draft:
             painted.append(set(members))
             blank = replace(levels[members[-1]].solids[0], medium=medium, sidewall_rad=0.0)
             solids += [_prism(blank, polygon) for polygon in polygons]
+    fits = draft.palette.fitted
+    used = {bare, *(solid.medium for solid in solids)} & fits.keys()
+    if draft.finite_ends_um(2) and all(fits[each].path != "effective_index" for each in used):
+        problem = f"finds no stack of layers that guides a {draft.scene.effective_index} slab mode"
+        fix = "Thicken the core, leave out a wafer that lies close to it, or solve in 3D."
+        raise refused("scene-invalid", "effective_index", problem, fix)
     message = (
         f"The device is reduced to 2D by the indices of its {draft.scene.effective_index} slab "
         "modes. A guide's n_eff may be off by 10% and no light leaves the plane; a "
@@ -69,7 +78,7 @@ def reduced(draft: Draft) -> Draft:
     )
     fix = "Remove effective_index for an answer that you will quote."
     draft.palette.issues.append(issue("scene-approximated", message, fix, path="effective_index"))
-    return replace(draft, dimensions=2, solids=tuple(solids)).within(_medium(draft, levels, ()))
+    return replace(draft, dimensions=2, solids=tuple(solids)).within(bare)
 
 
 def _check(draft: Draft) -> None:
@@ -116,23 +125,25 @@ def _medium(draft: Draft, levels: list[_Level], members: tuple[int, ...]) -> Med
 
     stack = [medium_at((start + stop) / 2) for start, stop in pairwise(cuts)]
     wavelengths_um = np.linspace(0.9999 * shortest_um, 1.0001 * longest_um, 17).tolist()
-    indices = [
-        slab_index(
-            [medium.permittivity_at(C0 / UM / wavelength).real for medium in stack],
+    found = [
+        lossy_slab_index(
+            [medium.permittivity_at(C0 / UM / wavelength) for medium in stack],
             np.diff(cuts).tolist(),
             wavelength,
             draft.scene.effective_index == "TM",
         )
         for wavelength in wavelengths_um
     ]
-    if None in indices:
-        return medium_at((low + high) / 2)
+    cladding = max(stack[0], stack[-1], key=lambda medium: palette.index(medium).real)
+    if not any(found):  # a core that is too thin to guide is no better than its cladding
+        return min(medium_at((low + high) / 2), cladding, key=lambda each: palette.index(each).real)
+    indices = np.array([index or palette.index(cladding) for index in found])
     name = (
         f"the slab mode of {' + '.join(levels[i].solids[0].name for i in members) or 'the stack'}"
     )
-    return palette.fit(
-        name, "effective_index", table_of(wavelengths_um, np.array(indices), name=name)
-    )
+    table = table_of(wavelengths_um, indices.real, indices.imag, name)
+    aim = max(WEAK_LOSS_AIM * indices.imag.max(), TIGHTEST_AIM) if indices.imag.any() else math.inf
+    return palette.fit(name, "effective_index", table, aim)
 
 
 def _overlaps(

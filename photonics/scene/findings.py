@@ -51,9 +51,9 @@ def port_issues(
     draft: Draft, solids: Sequence[Solid], ports: list[Placed], interior: Floats
 ) -> Iterator[Issue]:
     """`solids` have been carried on through the layers."""
-    for port in ports:
-        if (port.center_um < interior[:, 0] - 1e-9).any() or len(solids) > MOST_SOLIDS:
-            continue
+    if len(solids) > MOST_SOLIDS:
+        return
+    for port in (each.solved(draft) for each in ports):
         window = np.clip(port.window, interior[:, :1], interior[:, 1:])
         plane = np.random.default_rng(0).uniform(window[:, 0], window[:, 1], (SAMPLES // 4, 3))
         edge_um = interior[port.axis, int(port.sign > 0)]

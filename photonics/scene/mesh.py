@@ -108,7 +108,7 @@ def _upsets_pml(draft: Draft, axis: int, interior: Floats) -> bool:
         if stop >= high or (start <= low and not draft.mirror(axis)):
             ends = solid.bounds[others]
             surface = ((interior[others, :1] < ends) & (ends < interior[others, 1:])).any()
-            lattice = solid.repeated and math.isfinite(stop - start)
+            lattice = solid.lattice_um and math.isfinite(stop - start)
             if lattice or (surface and draft.palette.is_ever_metal(solid.medium)):
                 return True
     return False

@@ -38,7 +38,9 @@ from yeeflow.schemas.constructor import LoadedModel
 from yeeflow.schemas.wire.base import Array, InBatches, Text, distinct, require
 
 Document = dict[str, Any]
-_NUMBER_AND_UNIT = re.compile(r"\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]+)?+\s*([^\d\s+*/^-]+)\s*")
+_NUMBER_AND_UNIT = re.compile(
+    r"\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]+)?+\s*([^\d\s+*/^-]*(?:/[cmuµμn]?m)?)\s*"
+)
 
 
 def _parameter_name(name: object) -> object:
@@ -143,7 +145,8 @@ class Scene(SceneModel, LoadedModel):
             raise refused("unknown-name", f"parameters.{name!s:.80}", "is not defined", fix)
         quantity = self._quantities[name]
         declared = _NUMBER_AND_UNIT.fullmatch(str(self.parameters[name]))
-        units = [declared[1]] if declared else [""] * (quantity.powers == NO_UNIT)
+        units = [declared[1]] if declared and declared[1] else []
+        units += [""] * (quantity.powers == NO_UNIT)
         for unit in (*units, "um", "THz", "deg", "fs", "rad/um"):
             if (value := in_unit(quantity, unit)) is not None:
                 return value, unit

@@ -10,11 +10,12 @@ from yeeflow.photonics.scene.domain import region_of
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.ports import Placed
 from yeeflow.photonics.scene.problems import refused
-from yeeflow.photonics.scene.solids import Solid
+from yeeflow.photonics.scene.solids import TOUCH_UM, Solid
 from yeeflow.photonics.scene.spacing import Needs
 from yeeflow.photonics.scene.waves import Launch
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.grid import AXES
+from yeeflow.schemas.wire import Medium
 
 Stretch = tuple[float, float, float]
 # Scales, in units of the size at hand. At 15 cells per wavelength a scale is 15 cells.
@@ -30,19 +31,27 @@ def needs_of(
 ) -> Needs:
     low, high = interior[axis].tolist()
     palette = draft.palette
-    wavelength_um = functools.cache(palette.wavelength_um)
+    scale_um = functools.cache(lambda m: math.inf if m.pec else palette.wavelength_um(m))
     is_metal = functools.cache(palette.is_metal)
     stretches: list[Stretch] = [(low, high, draft.wavelength_um)]
     firm = [
         abs(p.position_um) if draft.mirror(axis) else p.position_um for p in ports if p.axis == axis
     ]
     faces: list[tuple[float, float]] = []
+    metals: dict[Medium, Floats] = {}  # the bounds of all of each, so far
     for solid in draft.solids:
-        scale = math.inf if solid.medium.pec else wavelength_um(solid.medium)
+        scale = scale_um(solid.medium)
         own = [face for face in solid.faces_um(axis) if low - scale < face < high + scale]
         stretches += _of_solid(solid, axis, scale, is_metal(solid.medium), own)
         if is_metal(solid.medium):
             firm += own
+            both = np.hstack([solid.bounds, metals.get(solid.medium, solid.bounds)])
+            metals[solid.medium] = np.array([both.min(axis=1), both.max(axis=1)]).T
+        else:
+            for metal, bounds in metals.items():
+                walls = _walls_um(solid, axis, own, bounds)
+                firm += walls
+                stretches += _of_opening(solid, axis, scale_um(metal), walls)
         faces += [(scale, face) for face in own]
     stretches += _of_overrides(draft, axis)
     stretches += _of_sources(draft, axis, launches)
@@ -68,6 +77,20 @@ def _of_solid(
         # Light enters a few skin depths, and a scale is 2π of them.
         for face in faces_um:
             yield max(start, face - scale / 2), min(stop, face + scale / 2), scale
+
+
+def _walls_um(solid: Solid, axis: int, faces_um: list[float], metal: Floats) -> list[float]:
+    """The faces that it cuts into an earlier metal with these bounds."""
+    low, high = metal[:, 0] + TOUCH_UM, metal[:, 1] - TOUCH_UM
+    cuts = ((solid.bounds[:, 0] < high) & (solid.bounds[:, 1] > low)).all()
+    return [face for face in faces_um if cuts and low[axis] < face < high[axis]]
+
+
+def _of_opening(solid: Solid, axis: int, skin: float, walls_um: list[float]) -> Iterator[Stretch]:
+    """A slit's walls are a metal's faces, though another object draws them."""
+    start, stop = solid.bounds[axis].tolist()
+    for wall in walls_um if math.isfinite(skin) else ():
+        yield wall - skin / 2 * (wall < stop), wall + skin / 2 * (wall > start), skin
 
 
 def _of_overrides(draft: Draft, axis: int) -> Iterator[Stretch]:

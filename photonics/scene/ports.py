@@ -21,7 +21,7 @@ BEAM_RADII = 2.6  # the field there is 1e-3 of its peak
 INSIDE_UM = 2e-3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Placed:
     """A port in the Scene's coordinates. `window` is [axis, low or high], and may be infinite."""
 
@@ -39,6 +39,15 @@ class Placed:
     @property
     def position_um(self) -> float:
         return float(self.center_um[self.axis])
+
+    def solved(self, draft: Draft) -> "Placed":
+        """Itself, or the image that stands for it if mirrors leave it out."""
+        signs = np.array([-1 if draft.mirror(a) and self.center_um[a] < 0 else 1 for a in range(3)])
+        if (signs > 0).all():
+            return self
+        window = np.sort(self.window * signs[:, None], axis=1)
+        sign = self.sign * int(signs[self.axis])
+        return replace(self, center_um=self.center_um * signs, window=window, sign=sign)
 
     def on_mesh(self, interior: Floats, origin_um: Floats, dimensions: int) -> Port:
         """A port in the half that a mirror leaves out keeps its whole window."""

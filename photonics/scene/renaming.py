@@ -1,6 +1,7 @@
 """Carries a new name into every place of a Scene's document that refers to the old one."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 Document = dict[str, Any]
@@ -33,15 +34,26 @@ def follow_port(document: Document, old: object, new: str) -> None:
         swap.update(pairs)
 
 
-def follow_material(node: Document, old: str, new: str) -> None:
+def follow_material(document: Document, old: str, new: str) -> None:
+    for holder, key in _uses(document, old, new):
+        holder[key] = new
+
+
+def names_a_material(document: Document, name: str, but_for: str) -> bool:
+    """If so, a material or parameter that took the name would take that material's place."""
+    return any(_uses(document, name, but_for))
+
+
+def _uses(node: Document, name: str, but_for: str) -> Iterator[tuple[Document, str]]:
+    """Where a material is named, outside the definition of `but_for`."""
     holders = [(node, "material"), (node, "background")]
     if isinstance(defined := node.get("materials"), dict):
-        holders += [(defined, name) for name in defined if name != new]
-    for holder, key in holders:
-        if holder.get(key) in (old, {"name": old}):
-            holder[key] = new
+        holders += [(defined, each) for each in defined if each != but_for]
+    yield from (
+        (holder, key) for holder, key in holders if holder.get(key) in (name, {"name": name})
+    )
     for child in _dicts(node.get("objects")) + _dicts(node.get("layers")):
-        follow_material(child, old, new)
+        yield from _uses(child, name, but_for)
 
 
 def _with_parameter(node: Any, old: str, new: str, words: bool = True) -> Any:

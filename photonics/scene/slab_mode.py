@@ -1,9 +1,27 @@
-"""The fundamental mode of a stack of lossless layers, exactly."""
+"""The fundamental mode of a stack of layers: exact without loss, and to first order in it."""
 
 import math
 from collections.abc import Sequence
 
 BISECTIONS = 50
+NUDGE = 1e-6  # in permittivity
+
+
+def lossy_slab_index(
+    permittivities: Sequence[complex], depths_um: Sequence[float], wavelength_um: float, tm: bool
+) -> complex | None:
+    """n_eff is analytic in each permittivity, so a real nudge tells what an imaginary one does."""
+    loss = max(eps.imag for eps in permittivities) or 1.0
+    plain, nudged = (
+        slab_index(
+            [eps.real + by * eps.imag / loss for eps in permittivities],
+            depths_um,
+            wavelength_um,
+            tm,
+        )
+        for by in (0, NUDGE)
+    )
+    return complex(plain, max(nudged - plain, 0) * loss / NUDGE) if plain and nudged else None
 
 
 def slab_index(

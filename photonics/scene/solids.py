@@ -30,7 +30,7 @@ class Solid:
     inner_radius_um: float = 0.0
     angles_rad: tuple[float, float] = (0.0, math.tau)
     recess_um: float = 0.0  # how far a sloped wall may set this part back from the drawn outline
-    repeated: bool = False  # a member of a lattice
+    lattice_um: tuple[tuple[float, ...], ...] = ()  # the vectors along which it is repeated
 
     @property
     def across(self) -> list[int]:
@@ -57,6 +57,9 @@ class Solid:
     def is_straight_along(self, axis: int) -> bool:
         """Whether its cross-section is the same all along the axis."""
         return self.kind == "box" or (self.kind != "sphere" and axis == self.axis)
+
+    def repeats_along(self, axis: int) -> bool:
+        return any(abs(vector[axis]) > TOUCH_UM for vector in self.lattice_um)
 
     def faces_um(self, axis: int) -> list[float]:
         """Where it has a flat face normal to the axis."""
@@ -92,10 +95,12 @@ class Solid:
         if self.axis != 2 or np.isinf(self.bounds[:2]).any():
             fix = "Give it finite x and y and the axis z, or take it out of the turned group."
             raise refused("scene-invalid", self.path, "cannot be turned about z", fix)
+        vectors = ((*turned_points(np.array(v[:2]), angle_rad), v[2]) for v in self.lattice_um)
+        solid = replace(self, lattice_um=tuple(vectors))
         if self.kind in ("box", "prism"):
-            return self.with_outline(turned_points(self.plan(), angle_rad))
+            return solid.with_outline(turned_points(self.plan(), angle_rad))
         centre = self.bounds[:2].mean(axis=1)
-        moved = self.moved([*(turned_points(centre, angle_rad) - centre), 0])
+        moved = solid.moved([*(turned_points(centre, angle_rad) - centre), 0])
         start, stop = self.angles_rad
         return replace(moved, angles_rad=(start + angle_rad, stop + angle_rad))
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from yeeflow.photonics.scene.building import middle_of
 from yeeflow.photonics.scene.draft import Draft
 from yeeflow.photonics.scene.optics import PlaneWave
 from yeeflow.photonics.scene.problems import refused
+from yeeflow.photonics.scene.region import ENDLESS
 from yeeflow.photonics.scene.sampling import media_at
 from yeeflow.schemas.arrays import Floats
 from yeeflow.schemas.constants import C0, UM
@@ -29,7 +31,8 @@ class Launch:
 
     def medium(self, draft: Draft) -> Medium:
         """What the wave starts in."""
-        point = np.where(np.isfinite(self.region[:, 0]), self.region[:, 0], 0)
+        middle = [middle_of(getattr(draft.scene.domain, name) or ENDLESS) for name in AXES]
+        point = np.where(np.isfinite(self.region[:, 0]), self.region[:, 0], middle)
         point[self.axis] = self.region[self.axis, int(self.wave.direction[0] == "-")]
         return media_at(draft.solids, draft.background, point[None])[0]
 

@@ -91,6 +91,12 @@ def test_a_bad_edit_writes_nothing(change, code, hint):
     assert list(Path().iterdir()) == []
 
 
+def test_a_rename_does_not_take_the_place_of_a_library_material():
+    edits = [edit("set", "background", "SiO2"), edit("rename", "materials.core", "SiO2")]
+    with pytest.raises(YeeflowError, match="taken"):
+        edit_scene(edits, template="coupler")
+
+
 def test_no_file_is_overwritten():
     path = edit_scene(template="thin_film", output_path="film.json").scene_path
     before = Path(path).read_bytes()
