@@ -73,7 +73,7 @@ class FieldMetric(SpectrumMetric):
         super().check_layout(layout)
         scene = layout.scene
         for monitor in scene.monitors if scene else ():
-            if monitor.type == "field" and monitor.name == self.monitor:
+            if scene and monitor.type == "field" and monitor.name == self.monitor:
                 self._require_symmetric(monitor.bounds_um, layout.simulation)
                 self._require_in_cell(monitor.bounds_um, scene)
 

@@ -106,7 +106,8 @@ class IncidentBox:
         shape, axes = shape_of(structure.geometry), self._grid.axes
         ends_um = np.array([shape.lo[self._axis], shape.hi[self._axis]])
         first_um, last_um = axes[self._axis].nodes_um[nodes[[0, -1]]]
-        places = [np.linspace(*axis.positions_um(0.5)[[0, -1]], 9) for axis in axes]
+        centres_um = [axis.positions_um(0.5) for axis in axes]
+        places = [np.linspace(own[0], own[-1], 9) for own in centres_um]
         places[self._axis] = ends_um
         fills = np.all(shape.contains(np.meshgrid(*places, sparse=True), 1e3 * TOUCH_UM))
         return bool(fills or ends_um[0] <= first_um or ends_um[1] >= last_um)
