@@ -23,6 +23,7 @@ ROUND_DIELECTRIC, ROUND_METAL = 1.5, 0.8  # of a diameter
 RING = 4.0  # of its thickness
 METAL_FILM = 6.0
 SOURCE_GAP = 2.5  # of the distance from a source to a flux plane or a face
+HOSTS = 4  # metals that are searched for holes, so that the cost stays linear
 CLOSEST = 1e-3  # of a wavelength: anything nearer to a source counts as touching it
 
 
@@ -39,6 +40,7 @@ def needs_of(
     ]
     faces: list[tuple[float, float]] = []
     metals: dict[Medium, Floats] = {}  # the bounds of all of each, so far
+    largest: list[Solid] = []  # of those metals, in which a curved hole may lie
     for solid in draft.solids:
         scale = scale_um(solid.medium)
         own = [face for face in solid.faces_um(axis) if low - scale < face < high + scale]
@@ -47,7 +49,11 @@ def needs_of(
             firm += own
             both = np.hstack([solid.bounds, metals.get(solid.medium, solid.bounds)])
             metals[solid.medium] = np.array([both.min(axis=1), both.max(axis=1)]).T
+            largest = sorted([*largest, solid], key=_extent_um)[-HOSTS:]
         else:
+            for host in (each for each in largest if _is_hole(solid, each)):
+                if not solid.is_straight_along(axis):
+                    stretches += _of_solid(solid, axis, scale_um(host.medium), True, own)
             for metal, bounds in metals.items():
                 walls = _walls_um(solid, axis, own, bounds)
                 firm += walls
@@ -77,6 +83,18 @@ def _of_solid(
         # Light enters a few skin depths, and a scale is 2π of them.
         for face in faces_um:
             yield max(start, face - scale / 2), min(stop, face + scale / 2), scale
+
+
+def _extent_um(solid: Solid) -> float:
+    return float(np.ptp(solid.bounds.clip(-1e4, 1e4), axis=1).sum())
+
+
+def _is_hole(solid: Solid, metal: Solid) -> bool:
+    """Whether it is curved, and the earlier metal lies all round it."""
+    (low, high), (start, stop) = metal.bounds.T, solid.bounds.T
+    within = ((low < start) & (stop < high))[solid.across].all()
+    cuts = ((start < high - TOUCH_UM) & (stop > low + TOUCH_UM)).all()
+    return bool(within and cuts and not metal.inner_radius_um and solid.curved)
 
 
 def _walls_um(solid: Solid, axis: int, faces_um: list[float], metal: Floats) -> list[float]:

@@ -98,3 +98,12 @@ def test_a_slit_cut_into_a_metal_is_meshed_like_the_gap_between_two(metal):
     sims = [lay_out(scene(*objects, sources=[DIPOLE])).simulation for objects in (cut, halves)]
     first, second = (Grid.of(sim).axes[1].nodes_um for sim in sims)
     assert first == pytest.approx(second, abs=1e-6)
+
+
+def test_a_round_hole_in_a_metal_is_meshed_like_a_round_metal():
+    rod = {"type": "cylinder", "radius": "400 nm"}
+    widths_um = []
+    for objects in ([block("Au"), rod | {"material": 1}], [rod | {"material": "Au"}]):
+        spec = scene(*objects, sources=[DIPOLE], domain={"x": "1 um", "y": "1 um"})
+        widths_um.append(Grid.of(lay_out(spec).simulation).axes[0].widths_um.min())
+    assert widths_um[0] == pytest.approx(widths_um[1], rel=0.15)
