@@ -37,7 +37,8 @@ def _update_row(m: ti.template(), row, part, magnetic: ti.template(), first, str
     cells = m.lookup[t.VECTORS]
     for n in range(ti.raw_div(cells - first + stride - 1, stride)):
         k = first + n * stride
-        curl(m, r, k, fields_at(m, r, k), fields_at(m, r, k + (2 * magnetic - 1)), ())
+        fields = fields_at(m, r, k)  # a copy: passed directly, each would be stored twice
+        curl(m, r, k, fields, fields_at(m, r, k + (2 * magnetic - 1)), ())
     for axis in ti.static(m.stencil.row_axes):
         if m.lookup[r.entry + t.PSI + axis] >= 0:
             k = first
