@@ -14,6 +14,15 @@ from yeeflow.solver.packing.layout import Layout
 Terms = tuple[Ints, Ints, Ints, Floats]  # row, target, source, weight
 
 
+def _require_addressable(words: int) -> None:
+    if words >= MAX_STATE_WORDS:
+        raise YeeflowError(
+            "engine-rejected",
+            f"The fields, or their coefficients, need more than {MAX_STATE_WORDS:,} words.",
+            "Use a coarser mesh, a smaller domain or a mirror.",
+        )
+
+
 class Shelf:
     """An array that is filled from the front. Each piece starts on a multiple of `granule`."""
 
@@ -24,6 +33,7 @@ class Shelf:
     def reserve(self, words: int) -> int:
         start = self.size
         self.size += -(-int(words) // self.granule) * self.granule
+        _require_addressable(self.size)
         return start
 
     def add(self, values: ArrayLike) -> int:
@@ -63,12 +73,7 @@ class Program:
     def close_state(self) -> None:
         """Fix the size of one part. Items that act on both can be added from here on."""
         self.header[t.PART] = self.state.size // self.layout.stencil.width
-        if self.state.size * self.layout.stencil.parts >= MAX_STATE_WORDS:
-            raise YeeflowError(
-                "engine-rejected",
-                f"The fields and their memories need more than {MAX_STATE_WORDS:,} words.",
-                "Use a coarser mesh, a smaller domain or a mirror.",
-            )
+        _require_addressable(self.state.size * self.layout.stencil.parts)
 
     @property
     def part_shifts(self) -> list[int]:

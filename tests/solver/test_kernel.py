@@ -9,9 +9,11 @@ from yeeflow.raster.media import Couplings, Media, Mixtures, Series
 from yeeflow.schemas import rows
 from yeeflow.schemas.constants import C0, ETA0, UM
 from yeeflow.schemas.grid import Axis, Grid
+from yeeflow.schemas.issues import YeeflowError
 from yeeflow.solver import backends, devices
 from yeeflow.solver.packing.faces import Layers
 from yeeflow.solver.packing.pack import Job
+from yeeflow.solver.packing.program import Shelf
 from yeeflow.solver.packing.taps import Block, Drive
 from yeeflow.solver.stepper import Stepper
 
@@ -178,3 +180,10 @@ def test_kernels_stay_apart_when_the_user_turns_taichis_cache_off(monkeypatch):
     for components in ([0, 1, 5], [2, 3, 4]):
         job = random_job(rng, ["periodic", "pml", "periodic"], [21, 40, 1], components)
         assert_matches_oracle(job, "cpu", rng)
+
+
+def test_a_table_that_outgrows_its_addresses_is_refused():
+    table = Shelf(np.float32, 8)
+    table.reserve(2**30)
+    with pytest.raises(YeeflowError, match="engine-rejected"):
+        table.reserve(2**30)
