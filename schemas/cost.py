@@ -41,7 +41,8 @@ def memory_bytes(sim: Simulation, grid: Grid) -> int:
     state_words = work.parts * (rows * (work.components * pitch + psi_words) + 2 * work.poles)
     gain_words = min(work.shaped_cells, grid.num_cells) * work.components / 2
     table_bytes = 4 * gain_words + 100 * rows + 60 * work.taps
-    phasors = work.phasors + work.wide_phasors + work.stored_phasors
+    closing = (work.phasors - work.wide_phasors) / 4  # a few channels at a time
+    phasors = 2 * work.wide_phasors + closing + work.stored_phasors
     monitor_bytes = 8 * phasors + 4 * work.buffered + work.raw_bytes
     return round(
         IDLE_BYTES + 4 * state_words + table_bytes + monitor_bytes + 2000 * len(sim.sources)

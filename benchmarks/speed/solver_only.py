@@ -89,8 +89,12 @@ def targets(device, _):
         s.phasor(f"p{x}", [x, 2.5, 2.5], *FIELDS, size_um=[0, 5, 5], freqs_hz=band(100))
         for x in (1.00625, 4.00625)
     ]
-    added = solved(cube(200, 1500, planes), device)["wall_seconds"] / two["wall_seconds"] - 1
-    print(f"Two planes, 100 frequencies, six components: {added:+.1%}")
+    pairs = [
+        [solved(cube(200, 1500, monitors), device)["wall_seconds"] for monitors in ((), planes)]
+        for _ in range(5)
+    ]
+    added = sorted(watched / plain - 1 for plain, watched in pairs)
+    print("Two planes, 100 frequencies, six components:", *(f"{each:+.1%}" for each in added))
     runs = {cells: solved(cube(cells, 96), device) for cells in (200, 216, 400, 465)}
     setup_s, stepping_s = runs[216]["setup_seconds"], 3000 * 216**3 / rate / 1e6
     print(f"Set-up of 216³: {setup_s:.2f} s, {setup_s / stepping_s:.1%} of 3,000 steps")

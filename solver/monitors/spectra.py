@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from yeeflow.results.recording import FluxData, PhasorData
-from yeeflow.schemas.arrays import Floats, Ints
+from yeeflow.schemas.arrays import Complexes, Floats, Ints
 from yeeflow.schemas.grid import AXES, COMPONENTS, Axis, cyclic_axes
 from yeeflow.schemas.wire import PowerMonitor, ProfileMonitor
 from yeeflow.solver.monitors.sampling import Sampling
@@ -39,12 +39,13 @@ class Profile:
         shape = [len(r) for r in self.blocks[0].ranges][::-1]
         values = np.empty((len(self.monitor.freqs_hz), len(self.blocks), *shape), np.complex64)
 
-        def take(batch: slice) -> None:
-            for n, block in enumerate(self.blocks):
-                phasors = self.transform.phasors(n, batch, stepper.unit(block.component))
-                values[batch, n] = stepper.samples.unflatten(phasors, block).transpose(0, 3, 2, 1)
+        def take(n: int, batch: slice, phasors: list[Complexes]) -> None:
+            block = self.blocks[n]
+            turned = stepper.samples.unflatten(phasors[0], block).transpose(0, 3, 2, 1)
+            np.multiply(turned, stepper.unit(block.component), out=values[batch, n])
 
-        self.transform.finish(take)
+        for n in range(len(self.blocks)):
+            self.transform.finish([n], partial(take, n))
         return PhasorData(self._origin, values)
 
 
@@ -92,13 +93,13 @@ class Flux:
         freqs_hz = self.transform.freqs_hz
         watts = np.zeros(len(freqs_hz))
 
-        def take(batch: slice) -> None:
-            for n, term in enumerate(self._terms):
-                e, h = (self.transform.phasors(2 * n + side, batch) for side in range(2))
-                density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, term.e)
-                watts[batch] += np.einsum("fxyz,xyz->f", density, term.areas_m2)
+        def take(term: _Term, batch: slice, phasors: list[Complexes]) -> None:
+            e, h = phasors
+            density = stepper.samples.unflatten(e.real * h.real + e.imag * h.imag, term.e)
+            watts[batch] += np.einsum("fxyz,xyz->f", density, term.areas_m2)
 
-        self.transform.finish(take)
+        for n, term in enumerate(self._terms):
+            self.transform.finish([2 * n, 2 * n + 1], partial(take, term))
         transform = partial(self._sampling.normalised, freqs_hz=freqs_hz)
         return FluxData(
             watts * stepper.unit(0) * stepper.unit(3) / 2,

@@ -68,21 +68,24 @@ class Transform:
             if self._waiting == len(self._buffer):
                 self._flush()
 
-    def finish(self, take: Callable[[slice], None]) -> None:
-        """Close the sums, and offer stretches of frequencies whose `phasors` stay in cache."""
-        self._flush(last=True)
-        count = max(1, BATCH_POINTS // self._sums.shape[2])
-        starts = range(0, len(self.freqs_hz), count)
-        share(take, [slice(start, start + count) for start in starts], self._sums.size)
+    def finish(self, channels: list[int], take: Callable[[slice, list[Complexes]], None]) -> None:
+        """Offers the channels' phasors, for stretches of frequencies that stay in cache.
 
-    def phasors(self, channel: int, batch: slice, unit: float = 1.0) -> Complexes:
-        """[freq, point] in stored units times `unit`, normalised by the first source."""
-        real, imaginary = self._sums[:, batch, self._places[channel]]
-        lag = np.exp(-2j * np.pi * self.freqs_hz[batch] * self._lags_s[channel])
-        phasors = np.empty(real.shape, complex)
-        phasors.real, phasors.imag = real, imaginary
-        phasors *= (unit * lag / self.source_spectrum[batch])[:, None]
-        return phasors
+        Each is [freq, point] in stored units, normalised by the first source.
+        """
+        sums = {channel: self._closed(self._places[channel]) for channel in channels}
+
+        def phasors(channel: int, batch: slice) -> Complexes:
+            lag = np.exp(-2j * np.pi * self.freqs_hz[batch] * self._lags_s[channel])
+            values = np.empty(sums[channel][0, batch].shape, complex)
+            values.real, values.imag = sums[channel][:, batch]
+            values *= (lag / self.source_spectrum[batch])[:, None]
+            return values
+
+        size = sum(each.size for each in sums.values())
+        count = max(1, BATCH_POINTS * 2 * len(self.freqs_hz) // size)
+        batches = [slice(start, start + count) for start in range(0, len(self.freqs_hz), count)]
+        share(lambda batch: take(batch, [phasors(c, batch) for c in channels]), batches, size)
 
     def _update_sketch(self, slots: slice, times_s: Floats) -> None:
         picked = self._buffer[slots][:, :, self._picked]
@@ -93,26 +96,34 @@ class Transform:
             lateness = self._sampling.lateness(times_s[:, None] - self._picked_lags_s)
             self.drift += self._phases[slots].T @ (lateness * values)
 
-    def _flush(self, last: bool = False) -> None:
-        if first := not self._sums.size:  # a single product needs no wider sum
-            shape = 2, len(self.freqs_hz), self._buffer.shape[2]
-            self._sums = np.zeros(shape, np.float32 if last else float)
+    def _closed(self, place: slice) -> Floats:
+        if self._sums.size:
+            self._flush()
+            return self._sums[:, :, place]
+        # All samples are still in the buffer, and one product needs no wider sum.
+        sums = np.zeros((2, len(self.freqs_hz), place.stop - place.start), np.float32)
+        self._add_waiting(sums, place)
+        return sums
+
+    def _flush(self) -> None:
+        if not self._sums.size:
+            self._sums = np.zeros((2, len(self.freqs_hz), self._buffer.shape[2]))
+        self._add_waiting(self._sums, slice(None))
+        self._waiting = 0
+
+    def _add_waiting(self, to: Floats, place: slice) -> None:
         if not self._waiting:
             return
         phases = self._phases[: self._waiting].T
         turned = np.stack([phases, 1j * phases][: self._buffer.shape[1]], axis=-1)
         matrix = np.stack([turned.real, turned.imag]).astype(np.float32)
         matrix = matrix.reshape(2 * len(phases), -1)
-        samples = self._buffer[: self._waiting].reshape(matrix.shape[1], -1)
-        sums = self._sums.reshape(len(matrix), -1)
+        samples = self._buffer[: self._waiting].reshape(matrix.shape[1], -1)[:, place]
+        sums = to.reshape(len(matrix), -1)
         points = max(LEAST_TILE_POINTS, TILE_PHASORS // len(phases))
 
         def add_tile(start: int) -> None:
             tile = slice(start, start + points)
-            if first and last:
-                np.matmul(matrix, samples[:, tile], out=sums[:, tile])
-            else:
-                sums[:, tile] += matrix @ samples[:, tile]
+            sums[:, tile] += matrix @ samples[:, tile]
 
         share(add_tile, range(0, sums.shape[1], points), sums.size)
-        self._waiting = 0
