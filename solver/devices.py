@@ -150,7 +150,8 @@ def _initialise(device: Device) -> None:
             "real_matrix_scalarize": False,  # keeps vectors as SIMD registers
             "make_cpu_multithreading_loop": False,  # these two hand out strips one at a time
             "cpu_block_dim_adaptive": False,
-            "offline_cache": True,  # else Taichi takes kernels that call a real_func for one
+            # Without its cache, Taichi cannot tell apart kernels that differ only in a real_func.
+            "offline_cache": True,
             "fast_math": False,  # it would add fields up before taking their differences
         }
     if device.backend == "vulkan":
