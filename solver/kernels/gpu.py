@@ -39,6 +39,7 @@ def _update_row(m: ti.template(), row, part, magnetic: ti.template(), first, str
         k = first + n * stride
         fields = fields_at(m, r, k)  # a copy: passed directly, each would be stored twice
         curl(m, r, k, fields, fields_at(m, r, k + (2 * magnetic - 1)), ())
+    # The loops below read their bound afresh, so that LLVM does not unroll them.
     for axis in ti.static(m.stencil.row_axes):
         if m.lookup[r.entry + t.PSI + axis] >= 0:
             k = first

@@ -53,7 +53,7 @@ def pack(job: Job, width: int, granule: int) -> Packed:
     _add_runs(program, runs + interfaces.runs)
     interfaces.add_taps()
     unit = pack_drives(program, bulk, job.drives)
-    probes, samples = (Tape(layout, own, layout.stencil.parts) for own in (job.probed, job.sampled))
+    probes, samples = Tape(layout, job.probed), Tape(layout, job.sampled)
     probes.pack(program, t.PROBE)
     samples.pack(program, t.SAMPLE)
     program.header[t.WAVE_WIDTH] = t.WAVE_HEADER + job.wave_count

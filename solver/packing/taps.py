@@ -61,20 +61,20 @@ def pack_drives(program: Program, bulk: Bulk, drives: list[Drive]) -> float:
 class Tape:
     """The blocks that one stage copies, side by side, into a line of a buffer."""
 
-    def __init__(self, layout: Layout, blocks: list[Block], parts: int) -> None:
-        self._layout, self._parts = layout, parts
+    def __init__(self, layout: Layout, blocks: list[Block]) -> None:
+        self._layout, self._parts = layout, layout.stencil.parts
         self._starts: dict[Block, int] = {}
         self.width = 0
         for block in dict.fromkeys(blocks):
             if layout.stores(block.component):
                 self._starts[block] = self.width
-                self.width += parts * block.size
+                self.width += self._parts * block.size
 
     def pack(self, program: Program, stage: int) -> None:
         rows, items = [], []
         for block, start in self._starts.items():
             finishing, copies = self._copies(block)
-            for part, shift in enumerate(program.part_shifts[: self._parts]):
+            for part, shift in enumerate(program.part_shifts):
                 rows.append(finishing)
                 items.append(copies + np.array([shift, 0, 0, start + part * block.size, 0]))
         if items:
